@@ -1,0 +1,66 @@
+"""The people of a study, checked and ready for statistics."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.arrays import Indices, Mask, Shapes, Surfaces
+
+Column: TypeAlias = NDArray[Any]
+"""One value a person: float64 with NaN where missing, or Python strings (object dtype) with ""."""
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """Someone who is left out of the statistics, and why."""
+
+    id: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """One face a person, with no missing point, in input order."""
+
+    name: str
+    ids: tuple[str, ...]
+    landmarks: tuple[str, ...]
+    """The template's name for each point that it knows, and the file's name for the rest."""
+    points: Shapes
+    """Each face in its own pose, never mirrored. In 2D, +y is up."""
+    in_mm: bool
+    """False when the size is unknown, as for pixels: nothing may then be given in millimetres."""
+    metadata: Mapping[str, Column] = field(default_factory=dict)
+    """`age` (years), `sex` ("female" or "male") and `diagnosis` where known, and any other column."""
+    estimated: Mask | None = None
+    """(people, landmarks): the points that were missing and have been estimated."""
+    surfaces: Surfaces | None = None
+    """Each person's own surface, in the frame of `points`. None for landmark-only input."""
+    synthetic: bool = False
+    excluded: tuple[Exclusion, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of what analyses depend on, for cache keys."""
+        digest = hashlib.sha256(np.ascontiguousarray(self.points).data)
+        columns = {name: values.tolist() for name, values in self.metadata.items()}
+        digest.update(json.dumps([self.ids, self.landmarks, self.in_mm, columns]).encode())
+        return digest.hexdigest()
+
+    def subset(self, rows: Indices) -> "Cohort":
+        """The same cohort with only these people."""
+        return replace(
+            self,
+            ids=tuple(self.ids[row] for row in rows),
+            points=self.points[rows],
+            metadata={name: values[rows] for name, values in self.metadata.items()},
+            estimated=None if self.estimated is None else self.estimated[rows],
+            surfaces=None if self.surfaces is None else self.surfaces[rows],
+        )

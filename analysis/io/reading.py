@@ -1,0 +1,49 @@
+"""What every landmark reader returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from analysis.arrays import Shapes
+
+Units: TypeAlias = Literal["mm", "cm", "m"]
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Observations that share one list of landmarks, as their file gave them.
+
+    An observation is one placement of the landmarks, so an id repeats when a person was
+    seen at several visits or marked by several observers.
+    """
+
+    source: str
+    """The file's name (inside its folder or zip), for messages."""
+    ids: tuple[str, ...]
+    names: tuple[str, ...]
+    """The file's landmark names, trimmed, or its numbers as text; "1", "2", ... where it has neither."""
+    points: Shapes
+    """(observations, landmarks, 2 or 3), with NaN for a point that was not placed."""
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Everything else that the file says of each observation, as text."""
+    units: Units | None = None
+    """Set only when the file states them."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A file of a folder or zip that could not be read, and why."""
+
+    source: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """All that was found in some input, in input order."""
+
+    blocks: tuple[Block, ...]
+    tables: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
+    """Tables without landmarks that lay in a folder or zip, by file name: possibly metadata."""
+    refused: tuple[Refusal, ...] = ()
+    warnings: tuple[str, ...] = ()
