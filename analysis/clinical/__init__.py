@@ -1,0 +1,1 @@
+"""Faces in clinical words: measurements, references, signs and sentences."""

@@ -1,0 +1,57 @@
+"""The facial signs of the Human Phenotype Ontology (HPO) that a face's surface can show."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+SIGN_REGIONS = ("mouth", "philtrum", "nose", "eyes", "chin", "face")
+
+
+@dataclass(frozen=True)
+class Sign:
+    """One HPO term, and the measurement that defines it if there is one."""
+
+    hpo: str
+    name: str
+    region: str
+    """One of SIGN_REGIONS."""
+    definition: str
+    where: str
+    """Where to look."""
+    measure: str | None = None
+    """A key of `load_measures()`. None for a sign that is judged by eye."""
+    direction: int = 1
+    """+1 if the sign is a large value of the measure, -1 if a small one."""
+    convention: bool = True
+    """True unless HPO itself defines the sign as this measure beyond 2 SD."""
+    also: str | None = None
+    """A second measure that must be beyond the cut-off too."""
+
+    @property
+    def rule(self) -> str:
+        """How the sign is decided, and whose rule that is."""
+        if self.measure is None:
+            return "Judged by eye: Faceatlas does not measure this sign."
+        cutoff = f"More than 2 SD {'above' if self.direction > 0 else 'below'} the reference mean"
+        if self.convention:
+            return f"{cutoff}. This cut-off is Faceatlas's convention, not HPO's."
+        return f"{cutoff}, as HPO defines it."
+
+
+@cache
+def _document() -> Any:
+    return json.loads(files("data").joinpath("signs.json").read_bytes())
+
+
+@cache
+def load_signs() -> Mapping[str, Sign]:
+    """Every sign by its HPO id, region by region."""
+    return {entry["hpo"]: Sign(**entry) for entry in _document()["signs"]}
+
+
+def hpo_release() -> str:
+    """The date of the HPO release that the ids and names come from."""
+    return str(_document()["release"])
