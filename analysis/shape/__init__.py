@@ -1,0 +1,1 @@
+"""Shape statistics on plain arrays."""
