@@ -1,0 +1,133 @@
+"""Heavy results on disk, keyed by content, parameters and code. Deleting the cache loses nothing."""
+
+import hashlib
+import io
+import json
+import logging
+import pickle
+import shutil
+import sqlite3
+import threading
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakValueDictionary
+
+import diskcache
+import numpy as np
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Result = TypeVar("Result", bound="DataclassInstance")
+
+SIZE_LIMIT = 2**30
+# What a full disk or a damaged or tampered cache raises. None of them may cost the user a result.
+CACHE_FAULTS = (
+    OSError,
+    EOFError,
+    KeyError,
+    TypeError,
+    ValueError,
+    sqlite3.Error,
+    zipfile.BadZipFile,
+    pickle.UnpicklingError,
+    diskcache.Timeout,
+)
+
+log = logging.getLogger(__name__)
+
+
+class BytesOnlyDisk(diskcache.Disk):  # type: ignore[misc]
+    """Studies get passed around, so nothing found in their cache is trusted (CVE-2025-69872)."""
+
+    def get(self, key: Any, raw: bool) -> Any:
+        if not raw:
+            raise pickle.UnpicklingError("the cache holds a pickled key")
+        return super().get(key, raw)
+
+    def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> Any:
+        if mode not in (diskcache.core.MODE_RAW, diskcache.core.MODE_BINARY):
+            raise pickle.UnpicklingError("the cache holds a pickle")
+        if filename is not None and not self._inside(filename):
+            raise OSError("the cache points outside its folder")
+        return super().fetch(mode, filename, value, read)
+
+    def remove(self, file_path: str) -> None:
+        if self._inside(file_path):
+            super().remove(file_path)
+
+    def _inside(self, name: str) -> bool:
+        return Path(self._directory, name).resolve().is_relative_to(Path(self._directory).resolve())
+
+
+class ResultCache:
+    """Keeps dataclasses whose fields are arrays or numbers. With no folder, it keeps nothing."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
+        self._locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._guard = threading.Lock()
+
+    def remember(self, kind: type[Result], inputs: object, compute: Callable[[], Result]) -> Result:
+        """The stored result for these JSON-like inputs, or else a new one. Concurrent callers share one."""
+        if self._folder is None:
+            return compute()
+        key = hashlib.sha256(json.dumps([code_version(), kind.__name__, inputs]).encode()).hexdigest()
+        with self._guard:
+            lock = self._locks.setdefault(key, threading.Lock())
+        with lock:
+            with self._store(self._folder) as store:
+                if (found := store.get(key)) is not None:
+                    with np.load(io.BytesIO(found), allow_pickle=False) as saved:
+                        return kind(**{name: a if a.ndim else a.item() for name, a in saved.items()})
+            result = compute()
+            packed = io.BytesIO()
+            np.savez(packed, allow_pickle=False, **{f.name: getattr(result, f.name) for f in fields(result)})
+            with self._store(self._folder) as store:
+                store.set(key, packed.getvalue())
+            return result
+
+    def clear(self) -> None:
+        """Remove the files themselves: emptying the database would leave old bytes in its free pages."""
+        if self._folder is not None and self._folder.exists():
+            shutil.rmtree(self._folder)
+
+    @contextmanager
+    def _store(self, folder: Path) -> Iterator[Any]:
+        """The cache, open briefly so that `clear` always can delete it. A faulty one is thrown away."""
+        opened = False
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with diskcache.Cache(str(folder), disk=BytesOnlyDisk, size_limit=SIZE_LIMIT) as store:
+                opened = True
+                yield store
+        except CACHE_FAULTS as fault:
+            log.warning("The cache in %s could not be used (%s); results are computed afresh.", folder, fault)
+            shutil.rmtree(folder, ignore_errors=True)
+            if not opened:
+                yield _Nothing()
+
+
+class _Nothing:
+    def get(self, key: str) -> None:
+        return None
+
+    def set(self, key: str, value: bytes) -> None:
+        return None
+
+
+@cache
+def code_version() -> str:
+    """A hash of the library and its data, so that no result outlives the code that made it."""
+    digest = hashlib.sha256()
+    for package in ("analysis", "data"):
+        for path in sorted(Path(str(files(package))).rglob("*.*")):
+            if path.suffix in (".py", ".json", ".csv", ".npz"):
+                digest.update(path.read_bytes())
+    return digest.hexdigest()
