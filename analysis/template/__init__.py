@@ -1,0 +1,1 @@
+"""The template face, and the landmarks, regions and shape modes defined on it."""
