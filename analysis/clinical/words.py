@@ -1,0 +1,181 @@
+"""How one face differs from another, in a physician's words."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.arrays import Floats, Indices, Points, Shapes
+from analysis.clinical.geometry import line_values
+from analysis.clinical.measures import Measure, load_measures, number_text
+from analysis.shape.procrustes import align, centroid_size
+from analysis.template import load_template
+from analysis.template.catalogue import load_catalogue, region_indices
+
+# A difference under this many SDs is not worth a word.
+LEAST_SDS = 0.3
+# Nor is one that nobody could see, however uniform the cohort: in mm, and in degrees.
+LEAST_LENGTH = 0.2
+LEAST_ANGLE = 0.5
+# A point has moved visibly when it has by this share of the shape's radius: about 1 mm on a whole face.
+LEAST_SHIFT = 0.025
+# This many faces give an SD to 2%, which is ample for putting words in order.
+SPREAD_SAMPLE = 2000
+MOST_NAME_PARTS = 3
+AVERAGE = "close to average"
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One way in which a face differs."""
+
+    key: str
+    words: str
+    """Such as "wider mouth"."""
+    amount: str
+    """Such as "+6 mm" or "+12%"; empty for a height or depth on a face of unknown size."""
+    sds: float
+    """The signed difference over the cohort's SD."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.words} ({self.amount})" if self.amount else self.words
+
+
+def cohort_spread(names: Sequence[str], shapes: Shapes, in_mm: bool) -> dict[str, float]:
+    """Each measure's SD over (n, k, d) faces: the `spread` of the functions below."""
+    if len(shapes) < 3:
+        return {}
+    sample = shapes[:: -(-len(shapes) // SPREAD_SAMPLE)]
+    return {key: float(values.std(ddof=1)) for key, values in _values(names, sample, in_mm).items()}
+
+
+def differences(
+    names: Sequence[str],
+    face: Points,
+    against: Points,
+    in_mm: bool,
+    spread: Mapping[str, float] | None = None,
+    region: str = "all",
+) -> list[Difference]:
+    """What is worth saying of two (k, d) faces in any pose, the largest in SDs first.
+
+    Faces of unknown size are first brought to the same size. `region` is one of the catalogue's REGIONS.
+    """
+    values = _values(names, np.stack([face, against]), in_mm)
+    inside = {names[index] for index in region_indices(names, region)}
+    measures = {key: load_measures()[key] for key in values}
+    measures = {key: item for key, item in measures.items() if _belongs(item, names, inside, region)}
+    found = []
+    for key, measure in measures.items():
+        if measure.repeats and all(other in measures for other in measure.repeats):
+            continue
+        value, usual = values[key].tolist()
+        least = LEAST_ANGLE if measure.is_angle else LEAST_LENGTH
+        sds = (value - usual) / max((spread or {}).get(key, measure.spread), measure.least_sd, least)
+        if abs(value - usual) >= least and abs(sds) >= LEAST_SDS:
+            words = measure.more if sds > 0 else measure.less
+            found.append(Difference(key, words, _amount(measure, value, usual, in_mm), sds))
+    return sorted(found, key=lambda item: -abs(item.sds))
+
+
+def describe(
+    names: Sequence[str],
+    face: Points,
+    against: Points,
+    in_mm: bool,
+    spread: Mapping[str, float] | None = None,
+    region: str = "all",
+    most: int = 3,
+) -> str:
+    """A phrase such as "wider mouth (+6 mm), thicker lower lip (+2 mm)", with no capital or full stop.
+
+    Where no measurement tells the faces apart, as for landmarks that are no face, it names points that do.
+    """
+    found = differences(names, face, against, in_mm, spread, region)
+    if found:
+        return ", ".join(item.text for item in found[:most])
+    moved = _moved_points(names, face, against, region)[:most]
+    if not moved:
+        return AVERAGE
+    if any(name in load_catalogue() for name in names):
+        return f"no clinical measurement stands out; differs most at {_listed(moved)}"
+    return f"differs most at {_listed(moved)}"
+
+
+def cluster_names(
+    names: Sequence[str],
+    means: Shapes,
+    against: Points,
+    in_mm: bool,
+    spread: Mapping[str, float] | None = None,
+    region: str = "all",
+) -> tuple[str, ...]:
+    """A short name for each of (clusters, k, d) mean faces, no two alike."""
+    parts = []
+    for mean in means:
+        words = [item.words for item in differences(names, mean, against, in_mm, spread, region)]
+        points = _moved_points(names, mean, against, region)[:1]
+        parts.append(words or [f"differs at {point}" for point in points] or [AVERAGE])
+    titles = []
+    for index, words in enumerate(parts):
+        others = parts[:index] + parts[index + 1 :]
+        distinct = (n for n in range(1, MOST_NAME_PARTS) if all(other[:n] != words[:n] for other in others))
+        title = ", ".join(words[: next(distinct, MOST_NAME_PARTS)])
+        titles.append(title[0].upper() + title[1:])
+    counts = Counter(titles)
+    return tuple(
+        f"{title} ({titles[: index + 1].count(title)})" if counts[title] > 1 else title
+        for index, title in enumerate(titles)
+    )
+
+
+def _values(names: Sequence[str], shapes: Shapes, in_mm: bool) -> dict[str, Floats]:
+    """Line measures in mm or, where size is unknown, as if each face were as large as the template."""
+    known = [index for index, name in enumerate(names) if name in load_catalogue()]
+    if len(known) < 2:
+        return {}
+    if not in_mm:
+        template = load_template().locate([names[index] for index in known])[None, :, : shapes.shape[2]]
+        shapes = shapes * (centroid_size(template) / centroid_size(shapes[:, known]))[:, None, None]
+    return line_values(names, shapes)
+
+
+def _belongs(measure: Measure, names: Sequence[str], inside: set[str], region: str) -> bool:
+    """Whether it lies within the region's landmarks; the chin's and bridge's start outside theirs."""
+    if (measure.region, region) in (("chin", "jaw"), ("nose", "nose")):
+        return True
+    return all(name in inside for line in measure.callipers(names) for name in line)
+
+
+def _amount(measure: Measure, value: float, usual: float, in_mm: bool) -> str:
+    change = value - usual
+    if in_mm or measure.is_angle:
+        return measure.text(change, signed=True, decimals=int(abs(change) < 1.95))
+    if measure.kind != "distance" or usual < LEAST_LENGTH:
+        return ""
+    percent = 100 * change / usual
+    return f"{number_text(percent, signed=True, decimals=int(abs(percent) < 1))}%"
+
+
+def _moved_points(names: Sequence[str], face: Points, against: Points, region: str) -> list[str]:
+    """The region's points that lie visibly apart once the faces are laid over each other, furthest first."""
+    columns: Indices = region_indices(names, region)
+    if len(columns) < 3:
+        return []
+    face, against = face[None, columns], against[columns]
+    shift = np.linalg.norm(align(face, against).apply(face)[0] - against, axis=1)
+    radius = centroid_size(against[None])[0] / np.sqrt(len(columns))
+    order = np.argsort(-shift, kind="stable")[: np.count_nonzero(shift > LEAST_SHIFT * radius)]
+    catalogue = load_catalogue()
+    return [
+        f"the {catalogue[name].label[0].lower()}{catalogue[name].label[1:]}"
+        if name in catalogue
+        else f"point {name}"
+        for name in (names[column] for column in columns[order])
+    ]
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
