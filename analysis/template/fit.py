@@ -1,0 +1,139 @@
+"""An estimated surface for a face of which only landmarks are known.
+
+The surface is the posterior mean of a Gaussian process over displacements of the template (after Lüthi,
+Gerig, Jud and Vetter's Gaussian process morphable models). Its prior is the sum of the template's modes,
+which make the result a plausible face, and smooth kernels, which let it reach any landmarks.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from analysis.arrays import Floats, Indices, Points
+from analysis.errors import InputError
+from analysis.template.faces import adult_spread, mean_weights
+from analysis.template.mesh import load_template
+from analysis.template.modes import PUPIL_HANDLES, load_modes
+
+FEWEST_LANDMARKS = 4
+"""Three points fix only a pose and a triangle, so a surface through them would say nothing of the face."""
+
+_NOISE = 0.02
+"""mm: lets the surface pass through the landmarks while keeping the system well conditioned."""
+
+# Kernels as (reach, SD) in mm. The first moves both lips together; the second moves them apart.
+_RESIDUAL = ((45.0, 2.0), (18.0, 1.2), (8.0, 0.6))
+_PARTING = ((12.0, 0.6), (5.0, 0.25))
+_LIP_REACH = 9.0
+_PUPIL_SD = 0.8
+
+# The SD of the error in the pose and size that the landmarks arrive in: mm, radians and a ratio.
+_SHIFT_SD, _TURN_SD, _SIZE_SD = 3.0, 0.02, 0.03
+
+_OPENING_SD = {"mouth-open": 0.2}
+_FACING_EDGES = (
+    ("sto", "stoi"),
+    *((f"upperEdge{place}", f"lowerEdge{place}") for place in ("R", "L", "OuterR", "OuterL")),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class SurfaceFit:
+    """Passes the template through one set of named landmarks. The result is affine in the points."""
+
+    used: Indices
+    """Which of the given points the template knows."""
+    rest: Points
+    """(used, dims): where they lie on the template."""
+    gain: Floats
+    """(3C, used * dims): their displacement to the cage's."""
+    shape: tuple[int, int]
+    """That of the points expected."""
+
+    def __call__(self, points: Points) -> Points:
+        """(V, 3) from landmarks (K, dims) that are roughly in the template's pose and size."""
+        if points.shape != self.shape:
+            raise ValueError(f"Expected points of shape {self.shape}, got {points.shape}.")
+        cage = self.gain @ (points[self.used] - self.rest).ravel()
+        return np.asarray(load_template().vertices + (load_modes().to_mesh @ cage).reshape(-1, 3))
+
+
+def can_fit(names: Sequence[str]) -> bool:
+    """Whether the template knows enough of these landmarks to estimate a surface."""
+    return sum(map(load_template().knows, set(names))) >= FEWEST_LANDMARKS
+
+
+@cache
+def _factors(lips_may_part: bool) -> Floats:
+    """(factors, 3C): displacements of the cage whose weights are independent with SD 1."""
+    modes = load_modes()
+    people = [
+        (adult_spread("female") + adult_spread("male")).T / 2,
+        (mean_weights(25, "male") - mean_weights(25, "female")) / 2,
+        (mean_weights(6, "male") + mean_weights(6, "female")) / 4,
+    ]
+    if lips_may_part:
+        people += [sd * (np.array(modes.names) == name) for name, sd in _OPENING_SD.items()]
+    centred = modes.cage - modes.cage.mean(axis=0)
+    pose = np.array(
+        [
+            _SIZE_SD * centred,
+            *(_TURN_SD * np.cross(axis, centred) for axis in np.eye(3)),
+            *(np.broadcast_to(_SHIFT_SD * axis, centred.shape) for axis in np.eye(3)),
+        ]
+    )
+    pose[:, -PUPIL_HANDLES:] = 0
+    return np.concatenate([np.vstack(people) @ modes.offsets, pose.reshape(len(pose), -1)])
+
+
+def _kernel(columns: Indices, lips_may_part: bool) -> Floats:
+    """(C, columns): the residual's covariance between points of the cage, the same on each axis."""
+    modes = load_modes()
+    squared = cdist(modes.cage, modes.cage[columns], "sqeuclidean")
+
+    def mixture(scales: Sequence[tuple[float, float]]) -> Floats:
+        return np.asarray(sum(sd**2 * np.exp(squared / (-2 * reach**2)) for reach, sd in scales))
+
+    kernel = mixture(_RESIDUAL)
+    if lips_may_part:
+        template = load_template()
+        lip_line = template.vertices[template.contacts[:, 0]]
+        lip_line = lip_line[template.paint["lips"][template.contacts[:, 0]] > 0.5]
+        nearness = np.exp(cdist(modes.cage, lip_line, "sqeuclidean").min(axis=1) / (-2 * _LIP_REACH**2))
+        side = modes.lip_side * nearness
+        kernel += np.outer(side, side[columns]) * mixture(_PARTING)
+    rows = np.arange(len(modes.cage))[:, None]
+    first_handle = len(modes.cage) - PUPIL_HANDLES
+    return np.where(
+        (rows >= first_handle) | (columns >= first_handle), _PUPIL_SD**2 * (rows == columns), kernel
+    )
+
+
+@lru_cache(maxsize=8)
+def surface_fit(names: tuple[str, ...], dims: int) -> SurfaceFit:
+    """The fit for landmarks of these names in 2D (seen from the front) or 3D. Unknown names are ignored.
+
+    The lips stay closed unless the landmarks include points on both of their facing edges.
+    """
+    if not can_fit(names):
+        raise InputError(f"A surface needs at least {FEWEST_LANDMARKS} landmarks that the template knows.")
+    template, modes = load_template(), load_modes()
+    used = np.flatnonzero([template.knows(name) for name in names])
+    known = [names[index] for index in used]
+    lips_may_part = any(upper in known and lower in known for upper, lower in _FACING_EDGES)
+
+    observed = np.arange(3 * len(known)).reshape(-1, 3)[:, :dims].ravel()
+    observe = sparse.csr_array(modes.to_landmarks(known)[observed])
+    columns = np.unique(observe.indices // 3).astype(np.intp)
+    local = observe[:, (3 * columns[:, None] + np.arange(3)).ravel()].toarray()
+    residual = _kernel(columns, lips_may_part) @ local.T.reshape(len(columns), -1)
+    factors = _factors(lips_may_part)
+    covariance = residual.reshape(-1, len(observed)) + factors.T @ (observe @ factors.T).T
+    gram = observe @ covariance + _NOISE**2 * np.eye(len(observed))
+    return SurfaceFit(
+        used, template.locate(known)[:, :dims], covariance @ np.linalg.inv(gram), (len(names), dims)
+    )

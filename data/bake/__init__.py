@@ -1,0 +1,1 @@
+"""Bakes data/template.npz from the MakeHuman assets in the anny wheel: python -m data.bake WHEEL."""

@@ -1,0 +1,127 @@
+"""Bake the template: python -m data.bake anny-0.6.2-py3-none-any.whl."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from analysis.arrays import Floats, Points
+from data.bake import calibration
+from data.bake.assembly import Head, assemble
+from data.bake.lips import Lips, find_lips
+from data.bake.modes import SEXES, Mode, makehuman_modes
+from data.bake.paint import paint_head
+from data.bake.placement import place_landmarks
+from data.bake.regions import crops, region_weights
+from data.bake.source import Source, read_source
+from data.bake.topology import Skin, cut_skin
+from data.bake.warps import measure_warps, philtrum_relief
+
+_LEVELS = 2000
+"""Steps from zero to a mode's largest displacement: under 0.01 mm for all but age and size."""
+
+_TOUCH_UP = {"eye-height2-incr": 0.15, "chin-prominent-incr": 0.15}
+"""Targets added to MakeHuman's average before calibration."""
+
+_PHILTRUM_SD = 0.25
+
+
+def _warps(skin: Skin, lips: Lips, cage: Points) -> Floats:
+    warps = measure_warps(skin, lips, cage)
+    return np.array([lips.closed(warps[measure]) for measure in calibration.MEASURES])
+
+
+def _model(source: Source) -> tuple[Skin, Lips, Points, list[Mode]]:
+    """The cage of the average adult, and its modes."""
+    adult = source.adult()
+    skin = cut_skin(source, adult)
+    lips = find_lips(skin, adult[skin.cage])
+    modes = makehuman_modes(source, adult, skin, lips)
+    cage = lips.closed(adult[skin.cage])
+    for mode in modes:
+        cage += _TOUCH_UP.get(mode.name, 0) * mode.offsets
+    relief = philtrum_relief(skin, cage)
+    cage += relief
+    callipers, warps = calibration.Callipers.on(skin), _warps(skin, lips, cage)
+    cage += np.tensordot(callipers.solve(cage, warps, calibration.adult_means()), warps, 1)
+    modes.append(Mode("philtrum-depth", "identity", relief, _PHILTRUM_SD))
+    return skin, lips, cage, modes + calibration.measure_modes(callipers, cage, _warps(skin, lips, cage))
+
+
+def _surface_arrays(skin: Skin, head: Head) -> dict[str, Any]:
+    anchors = place_landmarks(head.vertices, skin, head.mirror, head.pupils[0])
+    at = {name: weights @ head.vertices[ends] for name, (ends, weights) in anchors.items()}
+    groups = {"paint": paint_head(skin, head), "crop": crops(head, at), "region": region_weights(head, at)}
+    return {
+        "vertices": head.vertices.astype(np.float32),
+        "triangles": head.triangles.astype(np.uint16),
+        "skin": np.arange(len(head.vertices)) < skin.subdivision.shape[0],
+        "mirror": head.mirror.astype(np.uint16),
+        "eyeball": head.eyeball,
+        "eye_uv": head.eye_uv.astype(np.float32),
+        "contacts": head.contacts.astype(np.uint16),
+        "landmark_names": list(anchors),
+        "landmark_vertices": np.array([ends for ends, _ in anchors.values()], np.uint16),
+        "landmark_weights": np.array([weights for _, weights in anchors.values()]),
+    } | {
+        f"{group}.{name}": ((field + field[head.mirror]) / 2).astype(np.float16)
+        for group, fields in groups.items()
+        for name, field in fields.items()
+    }
+
+
+def _sparse_arrays(name: str, matrix: sparse.csr_array) -> dict[str, Any]:
+    matrix.sort_indices()
+    return {
+        f"{name}.data": matrix.data.astype(np.float32),
+        f"{name}.indices": matrix.indices.astype(np.uint16),
+        f"{name}.indptr": matrix.indptr.astype(np.int32),
+    }
+
+
+def _mode_arrays(skin: Skin, lips: Lips, cage: Points, modes: list[Mode]) -> dict[str, Any]:
+    callipers = calibration.Callipers.on(skin)
+    offsets = np.array([mode.offsets for mode in modes])
+    steps = np.abs(offsets).max(axis=(1, 2)) / _LEVELS
+    means = calibration.mean_weights(callipers, cage, modes)
+    adults = cage + np.tensordot(means[:, calibration.AGES.index(25)], offsets, 1)
+    spreads = [
+        calibration.spread(callipers, face, modes, sex) for sex, face in zip(SEXES, adults, strict=True)
+    ]
+    return {
+        "cage": cage.astype(np.float32),
+        "lip_side": lips.side.astype(np.float32),
+        "mode_names": [mode.name for mode in modes],
+        "mode_kinds": [mode.kind for mode in modes],
+        "mode_steps": steps,
+        # One axis at a time, because neighbouring vertices then hold like numbers and compress well.
+        "mode_levels": np.rint(offsets / steps[:, None, None]).astype(np.int16).transpose(0, 2, 1).copy(),
+        "sexes": SEXES,
+        "ages": calibration.AGES,
+        "means": means,
+        "spreads": np.array(spreads, np.float16),
+        "measures": calibration.MEASURES,
+        "measure_weights": calibration.measure_weights(callipers, cage, modes),
+    }
+
+
+def bake(wheel: Path) -> dict[str, Any]:
+    """The arrays of template.npz."""
+    skin, lips, cage, modes = _model(read_source(wheel))
+    head = assemble(skin, lips, cage)
+    return (
+        _surface_arrays(skin, head)
+        | _mode_arrays(skin, lips, cage, modes)
+        | _sparse_arrays("subdivision", head.subdivision)
+        | _sparse_arrays("eye_response", head.eye_response)
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m data.bake", description="Bake the template face.")
+    parser.add_argument("wheel", type=Path, help="the anny 0.6.2 wheel")
+    parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "template.npz")
+    arguments = parser.parse_args()
+    np.savez_compressed(arguments.out, **bake(arguments.wheel))

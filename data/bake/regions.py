@@ -1,0 +1,55 @@
+"""The parts of the face as smooth fields: where to crop each, and how far its influence reaches."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from analysis.arrays import Floats, Points
+from data.bake import meshes
+from data.bake.assembly import Head
+
+_INSIDE = 0.01
+"""mm added to the whole face's field, so that rounding never crops its own border."""
+
+
+def _oval(points: Points, half_width: float, top: float, bottom: float, squareness: float = 2.5) -> Floats:
+    """Signed distance, seen from the front, to a superellipse on the midline."""
+    angle = np.linspace(0, 2 * np.pi, 160, endpoint=False)
+    circle = np.column_stack([np.cos(angle), np.sin(angle)])
+    outline = np.sign(circle) * np.abs(circle) ** (2 / squareness) * (half_width, (top - bottom) / 2)
+    return meshes.signed_distance(points[:, :2], outline + np.array([0, (top + bottom) / 2]))
+
+
+def _below_jaw_line(points: Points, front: float) -> Floats:
+    """Signed distance to a plane that passes the midline at height `front` and rises towards the ears."""
+    return np.asarray(((front - points[:, 1]) - 0.5 * points[:, 2]) / np.hypot(1, 0.5))
+
+
+def crops(head: Head, at: dict[str, Floats]) -> dict[str, Floats]:
+    """Signed fields in mm, positive inside. `at` holds the landmarks' positions."""
+    points = head.vertices
+    edges, uses = np.unique(np.sort(meshes.edges_of(head.triangles), axis=1), axis=0, return_counts=True)
+    border = np.unique(edges[uses == 1])
+    outer = border[np.abs(points[border, 1] - at["enR"][1]) > 15]
+    outer = np.union1d(outer, border[np.abs(points[border, 0]) > 55])
+    y = {name: point[1] for name, point in at.items()}
+    return {
+        "all": KDTree(points[outer]).query(points)[0] + _INSIDE,
+        "mouth": _oval(points, 39, y["prn"] + 9, y["sl"] - 9),
+        "nose": _oval(points, 29, y["g"] + 2, y["sn"] - 9),
+        "eyes": _oval(points, 60, y["sciR"] + 10, y["piR"] - 17, 3.5),
+        "jaw": _below_jaw_line(points, y["sn"] - 3),
+    }
+
+
+def region_weights(head: Head, at: dict[str, Floats]) -> dict[str, Floats]:
+    """1 on each feature, falling to 0 around it."""
+    points = head.vertices
+    y = {name: point[1] for name, point in at.items()}
+    nose_width = np.interp(points[:, 1], (y["alR"] + 8, y["enR"]), (20, 9))
+    narrowed = points * np.column_stack([20 / nose_width, np.ones((len(points), 2))])
+    return {
+        "mouth": meshes.smoothstep(_oval(points, 28, y["sn"] + 0.5, y["li"] - 3), -14, 0),
+        "nose": meshes.smoothstep(_oval(narrowed, 21, y["n"] + 1, y["sn"] - 1, 6), -12, 0),
+        "eyes": meshes.smoothstep(_oval(points, 56, y["sciR"] + 3, y["piR"] - 5, 5), -16, 0),
+        "jaw": meshes.smoothstep(_below_jaw_line(points, y["sl"] + 1), -16, 0),
+    }
