@@ -1,0 +1,1 @@
+"""Generated faces: the demo cohort, the shapes of signs, and simulated patterns."""
