@@ -5,8 +5,19 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from analysis.arrays import Shapes
+from analysis.errors import InputError
 
 Units: TypeAlias = Literal["mm", "cm", "m"]
+
+MILLIMETRES: Mapping[Units, float] = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
+
+
+class NoLandmarksError(InputError):
+    """A sound file that holds something other than landmarks."""
+
+
+class OtherContentError(NoLandmarksError):
+    """A mesh or a picture, which a folder of landmark files may well hold too."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +39,8 @@ class Block:
     """Everything else that the file says of each observation, as text."""
     units: Units | None = None
     """Set only when the file states them."""
+    ids_from: Literal["content", "file name", "position"] = "content"
+    """Ids that the file does not state are its name (one subject) or count its subjects."""
 
 
 @dataclass(frozen=True)
@@ -47,3 +60,8 @@ class Reading:
     """Tables without landmarks that lay in a folder or zip, by file name: possibly metadata."""
     refused: tuple[Refusal, ...] = ()
     warnings: tuple[str, ...] = ()
+
+
+def numbered(count: int) -> tuple[str, ...]:
+    """The names of things that have none: "1", "2", ..."""
+    return tuple(str(number) for number in range(1, count + 1))

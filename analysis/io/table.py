@@ -1,0 +1,192 @@
+"""A table of text cells, wherever it came from, and where its header is."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from analysis.arrays import Floats, Indices
+from analysis.errors import InputError
+from analysis.io.limits import MAX_COLUMNS, MAX_POINTS, require_at_most
+from analysis.io.numbers import to_numbers
+from analysis.io.reading import NoLandmarksError
+from analysis.io.text import is_number, shown
+
+HEAD_ROWS = 60
+"""Filled rows that are looked at to find the separator and the header."""
+ROW = "row"
+PROVENANCE_COLUMN = "faceatlas_provenance"
+_UNIT_CELL = re.compile(r"[(\[]?(mm|cm|m|px|pixels?)[)\]]?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    source: str
+    header: tuple[str, ...]
+    """One title a column: all empty when the table has no header."""
+    sample: Sequence[Sequence[str]]
+    """The first rows of the body."""
+    chunks: Callable[[], Iterator[pl.DataFrame]]
+    """The body in pieces: ROW, the row's number in the file, and trimmed text or null in "0", "1", ..."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A table's body, with some columns as numbers and the others as text."""
+
+    rows: Indices
+    numbers: Floats
+    """(rows, number columns)"""
+    text: dict[int, pl.Series]
+
+
+def split_head(rows: Sequence[Sequence[str]], source: str) -> tuple[list[str], int]:
+    """The header, empty if there is none, and the index of the first row after it and any title."""
+    filled = {at: sum(map(bool, row)) for at, row in enumerate(rows) if any(row)}
+    if not filled:
+        raise NoLandmarksError(f"{source}: the file is empty, so it holds no landmarks.")
+    usual = max(Counter(filled.values()).items(), key=lambda item: (item[0] > 1, item[0] * item[1]))[0]
+    full = [at for at, count in filled.items() if count > usual / 2]
+    body = next((at for at in full if filled[at] >= min(usual, 3) and _is_data(rows[at])), len(rows))
+    above = [at for at in full if at < body and not _is_remark(rows[at])]
+    if not above:
+        return [], min(body, full[0]) if body == len(rows) else body
+    at = max(above, key=lambda at: (_extent(rows[at]), -at))
+    header = [rows[at][0].lstrip("# ") or rows[at][0], *rows[at][1:]]
+    if at + 1 < len(rows) and _is_axis_row(rows[at + 1]):
+        return _joined(header, rows[at + 1]), at + 2
+    if at and _is_axis_row(header):
+        return _joined(rows[at - 1], header), at + 1
+    below = rows[at + 1] if at + 1 < len(rows) else []
+    if any(below) and all(_UNIT_CELL.fullmatch(cell) for cell in below if cell):
+        units = [f" ({cell.strip('()[]')})" if cell else "" for cell in padded(below, len(header))]
+        return [title + unit for title, unit in zip(header, units, strict=True)], at + 2
+    return header, at + 1
+
+
+def padded(row: Sequence[str], width: int) -> list[str]:
+    return [*row[:width], *[""] * (width - len(row))]
+
+
+def _extent(row: Sequence[str]) -> int:
+    return max(at for at, cell in enumerate(row) if cell)
+
+
+def _is_data(row: Sequence[str]) -> bool:
+    cells = [cell for cell in row if cell]
+    counts_columns = len(cells) > 2 and cells == [str(number) for number in range(len(cells))]
+    return any(map(is_number, cells)) and not counts_columns and not _is_remark(row)
+
+
+def _is_remark(row: Sequence[str]) -> bool:
+    """A comment line, unless it is a header behind a hash, as NumPy writes it."""
+    cells = {cell.lstrip("# ").lower() for cell in row}
+    return (row[0] == "#" or row[0].startswith("# ")) and not {"x", "y"} <= cells and "id" not in cells
+
+
+def _is_axis_row(row: Sequence[str]) -> bool:
+    return sum(cell.lower().split(" (")[0] == "x" for cell in row) > 1
+
+
+def _joined(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
+    """One header from two rows: landmark names in merged cells, above x, y, z, x, y, z."""
+    header, name = [], ""
+    for above, cell in zip(padded(upper, len(lower)), lower, strict=True):
+        name = above or name
+        is_axis = cell.lower().split(" (")[0] in ("x", "y", "z")
+        header.append(f"{name} {cell}".strip() if is_axis else cell or above)
+    return header
+
+
+def frame_of(rows: Sequence[Sequence[str]], width: int) -> pl.DataFrame:
+    columns = zip(*(padded(row, width) for row in rows), strict=True) if rows else [()] * width
+    return pl.DataFrame([pl.Series(str(at), column, dtype=pl.String) for at, column in enumerate(columns)])
+
+
+def tidied(frame: pl.DataFrame, first_row: int, header: Sequence[str]) -> pl.DataFrame:
+    """Trim and number the rows; drop empty ones, comments, and the header where it comes again."""
+    frame = frame.select(pl.all().str.strip_chars().replace("", None))
+    others = pl.any_horizontal(pl.exclude("0", ROW).is_not_null()) if frame.width > 1 else pl.lit(False)
+    keep = others | ~pl.col("0").str.starts_with("# ").fill_null(True)
+    titles = [pl.col(str(at)).eq_missing(title) for at, title in enumerate(header[:6]) if title]
+    if len(titles) > 1 and not any(map(is_number, header[:6])):
+        keep &= ~pl.all_horizontal(titles)
+    return frame.with_row_index(ROW, first_row).filter(keep)
+
+
+def check_width(source: str, width: int) -> None:
+    require_at_most(source, width, MAX_COLUMNS, "columns")
+
+
+def column_title(table: Table, column: int) -> str:
+    return table.header[column] or f"column {column + 1}"
+
+
+def distinct_titles(table: Table) -> list[str]:
+    """Each column's title, with a number after any that is used again."""
+    seen: Counter[str] = Counter()
+    titles = []
+    for column in range(len(table.header)):
+        title = column_title(table, column)
+        seen[title] += 1
+        titles.append(title if seen[title] == 1 else f"{title} ({seen[title]})")
+    return titles
+
+
+def load_cells(table: Table, numeric: Sequence[int]) -> Cells:
+    """Read the body piece by piece, so that its text is never all in memory as cells."""
+    others = sorted(set(range(len(table.header))) - set(numeric))
+    others = [column for column in others if table.header[column] != PROVENANCE_COLUMN]
+    rows, numbers, texts = [], [], []
+    count = 0
+    for chunk in table.chunks():
+        count += chunk.height
+        require_at_most(table.source, count * max(1, len(numeric) // 3), MAX_POINTS, "points")
+        rows.append(chunk[ROW].to_numpy())
+        numbers.append(_chunk_numbers(table, chunk, numeric))
+        texts.append(chunk.select(ROW, *map(str, others)))
+    if not count:
+        raise NoLandmarksError(
+            f"{table.source}: the table has a header but no rows, so it holds no landmarks."
+        )
+    text = pl.concat(texts, rechunk=False)
+    kept = {column: text[str(column)] for column in others}
+    return Cells(
+        np.concatenate(rows).astype(np.intp),
+        np.concatenate(numbers),
+        {column: cells for column, cells in kept.items() if table.header[column] or cells.count()},
+    )
+
+
+def _chunk_numbers(table: Table, chunk: pl.DataFrame, numeric: Sequence[int]) -> Floats:
+    columns = chunk.get_columns()
+    cells = pl.concat([columns[column + 1] for column in numeric], rechunk=True)
+    numbers = to_numbers(cells)
+    for faults, cause in (
+        (numbers.unreadable, "is not a number. Correct it, or leave the cell empty for a missing point"),
+        (numbers.doubtful, "may have a decimal comma or a thousands mark. Save it without thousands marks"),
+    ):
+        if faults.size:
+            first = int(faults[np.argmin(faults % chunk.height)])
+            column, row = divmod(first, chunk.height)
+            place = f"{table.source}, row {chunk[ROW][row]}, {column_title(table, numeric[column])}"
+            raise InputError(f"{place}: {shown(cells[first])} {cause}.")
+    return numbers.values.reshape(len(numeric), chunk.height).T
+
+
+def text_columns(table: Table) -> dict[str, tuple[str, ...]]:
+    """The whole table as text, by column title."""
+    frames = list(table.chunks())
+    body = pl.concat(frames) if frames else frame_of([], len(table.header))
+    return {
+        title: as_text(body[str(column)])
+        for column, title in enumerate(distinct_titles(table))
+        if title != PROVENANCE_COLUMN and (table.header[column] or body[str(column)].count())
+    }
+
+
+def as_text(cells: pl.Series) -> tuple[str, ...]:
+    return tuple(cells.fill_null("").to_list())
