@@ -1,7 +1,7 @@
 """Measurements, z-scores and signs for everyone in a cohort."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -77,8 +77,9 @@ class Assessment:
             used |= scores.reference[:, None] == np.arange(len(self.references))
         return used
 
-    def references_of(self, row: int) -> list[Reference]:
-        return [reference for reference, used in zip(self.references, self.used[row], strict=True) if used]
+    def references_of(self, rows: int | slice) -> list[Reference]:
+        """The references that scored this person, or any of these people."""
+        return [reference for index, reference in enumerate(self.references) if self.used[rows, index].any()]
 
     @cached_property
     def reasons(self) -> tuple[str | None, ...]:
@@ -136,8 +137,7 @@ class Assessment:
             "units": {key: "degrees" if item.is_angle else "mm" for key, item in measures.items()},
             "references": [
                 {"name": item.name, "population": item.population, "source": item.source}
-                for item, used in zip(self.references, self.used.any(axis=0), strict=True)
-                if used
+                for item in self.references_of(slice(None))
             ],
             "reference": [list(compress(names, used)) for used in self.used.tolist()],
             "reasons": list(self.reasons),
@@ -164,11 +164,7 @@ def measure(cohort: Cohort, norms: Norms | Path | None = None) -> Assessment:
 def _assess(
     cohort: Cohort, taken: Measurements, references: tuple[Reference, ...], no_study: str, own: bool
 ) -> Assessment:
-    count = len(cohort.ids)
-    scores = {
-        key: Scores(*np.full((len(fields(Scores)) - 1, count), np.nan), np.full(count, -1, dtype=np.int8))
-        for key in taken.values
-    }
+    scores = {key: Scores.blank(len(cohort.ids)) for key in taken.values}
     for index, reference in enumerate(references if cohort.in_mm else ()):
         # Real landmarks carry an error that simulated ones, and so a simulated group's SD, may lack.
         held = isinstance(reference, StudyReference) and (cohort.synthetic or not reference.synthetic)

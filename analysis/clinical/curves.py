@@ -76,6 +76,8 @@ def fit_curve(values: Floats, terms: Floats, sd_terms: Floats, trim: float, leas
     """
     known = np.isfinite(values)
     values = np.where(known, values, 0)
+    # A small group's SD is itself uncertain, so the limit widens as Student's t does (Fisher's expansion).
+    trim *= 1 + (trim**2 + 1) / (4 * max(int(known.sum()) - terms.shape[1], 1))
     residual = values - terms @ np.linalg.lstsq(terms[known], values[known])[0]
     residual = np.abs(residual - np.median(residual[known]))
     kept = known & (residual <= trim * max(MAD_TO_SD * float(np.median(residual[known])), least_sd))
@@ -106,7 +108,8 @@ def _refit(
     pooled = float((squares / _ratio(sd_terms, log_ratio)).mean()) / freedom / _trimmed_variance(trim)
     # Identical faces have no variance at all, and the floor keeps every later division finite.
     pooled = max(pooled, (least / MOST_SD_RATIO) ** 2)
-    return Curve(mean, log_ratio, pooled**0.5, inverse * pooled, sd_inverse, kept, freedom, least)
+    covariance = np.asarray(inverse * pooled, dtype=np.float64)
+    return Curve(mean, log_ratio, pooled**0.5, covariance, sd_inverse, kept, freedom, least)
 
 
 def _ratio(sd_terms: Floats, log_ratio: Floats) -> Floats:

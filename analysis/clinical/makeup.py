@@ -110,7 +110,7 @@ def _factors(age: Floats | None, size: Floats | None) -> list[tuple[Literal["age
 
 def _adjusted(residual: Floats, total: Floats, count: int, terms: int) -> Floats:
     """Adjusted R², which does not grow with the number of terms by chance."""
-    unexplained = np.divide(residual, total, out=np.ones_like(total), where=total > 0)
+    unexplained: Floats = np.divide(residual, total, out=np.ones_like(total), where=total > 0)
     return 1 - unexplained * (count - 1) / max(count - terms, 1)
 
 

@@ -52,14 +52,15 @@ def take_measurements(cohort: Cohort) -> Measurements:
     callipers = {key: measures[key].callipers(present) for key in values}
     errors = {"philtrum-depth": DEPTH_ERROR, "asymmetry": 0.0, **geometry.landmark_errors(names, dims)}
 
-    estimated, method = {}, {}
+    estimated: dict[str, Mask] = {}
+    method: dict[str, Hashable] = {}
     for key, lines in callipers.items():
         kind = measures[key].kind
         used = mirrored if kind == "mirror" else tuple(name for line in lines for name in line)
         if cohort.estimated is None or kind == "groove":
             estimated[key] = np.zeros(len(cohort.ids), dtype=bool)
         else:
-            estimated[key] = cohort.estimated[:, [names.index(name) for name in used]].any(axis=1)
+            estimated[key] = cohort.estimated[:, [names.index(name) for name in used]].sum(axis=1) > 0
         frame = () if kind == "mirror" else geometry.frame_landmarks(names)
         method[key] = (dims,) if kind in ("distance", "groove") else (dims, used, frame)
     return Measurements(

@@ -194,7 +194,5 @@ def _source(design: Design, declared: bool) -> str:
         (False, True): "Adjusted for sex, but not for age, which is mostly unrecorded.",
         (False, False): "Not adjusted for age or sex.",
     }[design.by_age, design.by_sex]
-    caution = (
-        "" if declared else " Outliers are set aside, but a sign that many share is missed."
-    )
+    caution = "" if declared else " Outliers are set aside, but a sign that many share is missed."
     return f"{adjusted} Each member is compared with the others.{caution}"

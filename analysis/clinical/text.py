@@ -15,9 +15,7 @@ def text_lines(assessment: Assessment) -> Iterator[str]:
     for row in range(len(cohort.ids)):
         yield from _person(subject_report(assessment, row))
         yield ""
-    for reference, used in zip(assessment.references, assessment.used.any(axis=0), strict=True):
-        if used:
-            yield reference_text(reference)
+    yield from map(reference_text, assessment.references_of(slice(None)))
     for key in assessment.measurements.values:
         if (measure := load_measures()[key]).note:
             yield f"{measure.label}. {measure.note}"
