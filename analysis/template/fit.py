@@ -25,10 +25,14 @@ FEWEST_LANDMARKS = 4
 _NOISE = 0.02
 """mm: lets the surface pass through the landmarks while keeping the system well conditioned."""
 
-# Kernels as (reach, SD) in mm. The first moves both lips together; the second moves them apart.
-_RESIDUAL = ((45.0, 2.0), (18.0, 1.2), (8.0, 0.6))
-_PARTING = ((12.0, 0.6), (5.0, 0.25))
-_LIP_REACH = 9.0
+# Kernels as (reach, SD) in mm. They are generous: what they cannot absorb, the modes are driven to extremes for.
+_BROAD = ((45.0, 5.0), (20.0, 3.5), (11.0, 1.2))
+_FINE = ((8.0, 1.8), (4.0, 0.9), (2.0, 0.25))
+_PARTING = ((14.0, 0.8), (6.0, 0.3))
+
+# mm from the lip line: where the lips move apart, and where fine detail is withheld if nothing marks that line.
+_PARTING_REACH, _CALM_REACH = 9.0, 5.0
+
 _PUPIL_SD = 0.8
 
 # The SD of the error in the pose and size that the landmarks arrive in: mm, radians and a ratio.
@@ -98,14 +102,18 @@ def _kernel(columns: Indices, lips_may_part: bool) -> Floats:
     def mixture(scales: Sequence[tuple[float, float]]) -> Floats:
         return np.asarray(sum(sd**2 * np.exp(squared / (-2 * reach**2)) for reach, sd in scales))
 
-    kernel = mixture(_RESIDUAL)
+    template = load_template()
+    upper = template.contacts[:, 0]
+    lip_line = template.vertices[upper[template.paint["lips"][upper] > 0.5]]
+    from_line = cdist(modes.cage, lip_line, "sqeuclidean").min(axis=1)
     if lips_may_part:
-        template = load_template()
-        lip_line = template.vertices[template.contacts[:, 0]]
-        lip_line = lip_line[template.paint["lips"][template.contacts[:, 0]] > 0.5]
-        nearness = np.exp(cdist(modes.cage, lip_line, "sqeuclidean").min(axis=1) / (-2 * _LIP_REACH**2))
-        side = modes.lip_side * nearness
-        kernel += np.outer(side, side[columns]) * mixture(_PARTING)
+        # Cubed, so that the lips shear no triangles in the corners, where they are joined.
+        side = modes.lip_side**3 * np.exp(from_line / (-2 * _PARTING_REACH**2))
+        kernel = mixture(_BROAD + _FINE) + np.outer(side, side[columns]) * mixture(_PARTING)
+    else:
+        # Otherwise the line between the lips would copy every curve of Cupid's bow.
+        free = 1 - np.exp(from_line / (-2 * _CALM_REACH**2))
+        kernel = mixture(_BROAD) + np.outer(free, free[columns]) * mixture(_FINE)
     rows = np.arange(len(modes.cage))[:, None]
     first_handle = len(modes.cage) - PUPIL_HANDLES
     return np.where(

@@ -17,15 +17,25 @@ from data.bake.placement import place_landmarks
 from data.bake.regions import crops, region_weights
 from data.bake.source import Source, read_source
 from data.bake.topology import Skin, cut_skin
-from data.bake.warps import measure_warps, philtrum_relief
+from data.bake.warps import measure_warps, midline_projection, philtrum_relief
 
 _LEVELS = 2000
 """Steps from zero to a mode's largest displacement: under 0.01 mm for all but age and size."""
 
-_TOUCH_UP = {"eye-height2-incr": 0.15, "chin-prominent-incr": 0.15}
+_TOUCH_UP = {
+    "eye-height2-incr": 0.1,
+    "nose-point-up": 0.25,
+    "nose-point-width-incr": 0.25,
+    "nose-greek-incr": 0.15,
+    "mouth-trans-backward": 0.2,
+    "chin-prominent-incr": 0.2,
+    "eye-corner1-down": 0.15,
+    "eye-corner2-down": 0.15,
+    "mouth-angles-up": 0.25,
+    "mouth-cupidsbow-incr": 0.4,
+    "cheek-volume-incr": 0.15,
+}
 """Targets added to MakeHuman's average before calibration."""
-
-_PHILTRUM_SD = 0.25
 
 
 def _warps(skin: Skin, lips: Lips, cage: Points) -> Floats:
@@ -42,11 +52,14 @@ def _model(source: Source) -> tuple[Skin, Lips, Points, list[Mode]]:
     cage = lips.closed(adult[skin.cage])
     for mode in modes:
         cage += _TOUCH_UP.get(mode.name, 0) * mode.offsets
-    relief = philtrum_relief(skin, cage)
-    cage += relief
+    sculpted = [
+        Mode("philtrum-depth", "identity", philtrum_relief(skin, cage), sd=0.25),
+        Mode("midline-projection", "identity", midline_projection(skin, cage), sd=0.6),
+    ]
+    cage += sum(mode.offsets for mode in sculpted)
     callipers, warps = calibration.Callipers.on(skin), _warps(skin, lips, cage)
     cage += np.tensordot(callipers.solve(cage, warps, calibration.adult_means()), warps, 1)
-    modes.append(Mode("philtrum-depth", "identity", relief, _PHILTRUM_SD))
+    modes += sculpted
     return skin, lips, cage, modes + calibration.measure_modes(callipers, cage, _warps(skin, lips, cage))
 
 

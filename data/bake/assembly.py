@@ -14,8 +14,9 @@ from data.bake.placement import BASE_VERTICES, lid_margins
 from data.bake.topology import Skin
 
 # Each ring of a lining, as mm (away from the opening, backward) from its edge.
-_MOUTH_LINING = ((0.25, 1.5), (1.5, 4.0), (5.0, 9.0))
-_MOUTH_DEPTH = 28.0
+# Just behind closed lips the two linings overlap, or a face in profile would show light between them.
+_MOUTH_LINING = ((-0.4, 1.0), (1.0, 4.0), (5.0, 9.0))
+_MOUTH_DEPTH = 15.0
 _LID_LINING = ((0.05, 1.5), (0.6, 5.0))
 
 _SYMMETRY_TOLERANCE = 1e-6

@@ -19,8 +19,8 @@ _GROWTH = {
     "ls-sto": (0.86, 0.93),
     "sto-li": (0.79, 0.89),
     "al-al": (0.77, 0.87),
-    "n-sn": (0.65, 0.83),
-    "sn-prn": (0.65, 0.82),
+    "n-sn": (0.67, 0.83),
+    "sn-prn": (0.62, 0.8),
     "en-en": (0.88, 0.955),
     "en-ex": (0.83, 0.925),
     "n-gn": (0.70, 0.845),
@@ -32,12 +32,20 @@ AGES = (3.0, 10.0, 18.0, 25.0, 70.0)
 
 # The blend of MakeHuman's stages at each of AGES, and how far the sexes have drawn apart.
 _STAGES = (
-    ({"baby": 0.35, "child": 0.65}, 0.25),
-    ({"child": 0.9, "young": 0.1}, 0.4),
-    ({"child": 0.2, "young": 0.8}, 0.9),
+    ({"baby": 0.5, "child": 0.5}, 0.25),
+    ({"baby": 0.05, "child": 0.95}, 0.4),
+    ({"child": 0.2, "young": 0.8}, 0.85),
     ({"young": 1.0}, 1.0),
-    ({"young": 0.25, "old": 0.75}, 1.0),
+    ({"young": 0.5, "old": 0.5}, 1.0),
 )
+
+# What a three-year-old lacks of the adult nose that calibration gave the template.
+_INFANT_NOSE = {
+    "midline-projection": -1.2,
+    "nose-point-up": -0.45,
+    "nose-greek-incr": 0.25,
+    "nose-volume-incr": 0.3,
+}
 
 # What else a measure's mode lengthens. Holding the face's height would take it all out of the chin.
 _CARRIES = {
@@ -47,6 +55,7 @@ _CARRIES = {
     "sn-sto": {"sn-ls": 0.75, "ls-sto": 0.25, "n-gn": 0.4},
     "ex-ex": {"en-en": 0.4, "en-ex": 0.3},
 }
+_PARTS_OF_FACE_HEIGHT = ("n-sn", "sn-ls", "ls-sto", "sto-li")
 _NEWTON_STEPS = 12
 _SCALING_ROUNDS = 200
 
@@ -109,7 +118,7 @@ def measure_modes(callipers: Callipers, cage: Points, warps: Floats) -> list[Mod
     angles = warps[count:] - np.tensordot(slopes[:count, count:].T, pure, 1)
     angles /= np.linalg.norm(angles, axis=2).max(axis=1)[:, None, None]
     sds = read_norms("female", 25, "sd")
-    modes = [Mode(f"only-{name}", "measure", pure[row], 0.6 * sds[row]) for row, name in enumerate(_GROWTH)]
+    modes = [Mode(f"only-{name}", "measure", pure[row], 0.5 * sds[row]) for row, name in enumerate(_GROWTH)]
     return [
         *modes,
         Mode("upper-lip-back", "measure", angles[0]),
@@ -148,6 +157,8 @@ def mean_weights(callipers: Callipers, cage: Points, modes: list[Mode]) -> Float
                 for other in SEXES:
                     name = stage if stage == "baby" else f"{other}-{stage}"
                     weights[column[name]] += share * (1 + (dimorphism if other == sex else -dimorphism)) / 2
+            for name, amount in _INFANT_NOSE.items():
+                weights[column[name]] = np.interp(age, (3, 18), (amount, 0))
             start = cage + np.tensordot(weights, offsets, 1)
             weights[adjusting] = callipers.solve(start, offsets[adjusting], _wanted(sex, age))
     return table
@@ -161,6 +172,10 @@ def spread(callipers: Callipers, cage: Points, modes: list[Mode], sex: str) -> F
     """
     slopes = callipers.slopes(cage, np.array([mode.offsets for mode in modes]))
     factor = np.diag([mode.sd for mode in modes])
+    # A longer nose or lip makes a longer face, not a shorter chin.
+    column = {mode.name: index for index, mode in enumerate(modes)}
+    for part in _PARTS_OF_FACE_HEIGHT:
+        factor[column["only-n-gn"]] += factor[column[f"only-{part}"]]
     sds = read_norms(sex, 25, "sd")
     for _ in range(_SCALING_ROUNDS):
         for slope, sd in zip(slopes, sds, strict=True):

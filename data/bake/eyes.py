@@ -17,10 +17,12 @@ _CURVATURE_RADIUS = 13.0
 _LID_THICKNESS = 1.1
 _RIM = (16.0, 9.0)
 """The cap's half width and half height in mm, which the lids hide even when wide open."""
-_PUPIL_OFFSET = (0.9, 1.1)
+_PUPIL_OFFSET = (1.0, 1.6)
 """mm outward and upward from the midpoint of the eye's corners."""
 _IRIS_GROWTH = 0.45
 """The iris grows less than the fissure: a child's is nearly an adult's."""
+_RETREAT = 0.25
+"""Per mm: behind the lids the cap curves away faster, so that a sunken lid still covers it."""
 _RINGS, _SPOKES = 9, 24
 
 
@@ -75,7 +77,7 @@ def make_eyeball(margin: Points, inner: Floats, outer: Floats) -> Eyeball:
     follow[:, 2, -1, 2] = np.exp(-0.5 * np.sum((offsets / (3.2, 1.9)) ** 2, axis=1))
 
     hidden = np.maximum(-meshes.signed_distance(xy, lids), 0)
-    vertices = np.column_stack([xy, height(xy) - 0.12 * hidden**2])
+    vertices = np.column_stack([xy, height(xy) - _RETREAT * hidden**2])
     rings = np.arange(_RINGS * _SPOKES).reshape(_RINGS, _SPOKES)
     quads = np.concatenate([meshes.band(*pair) for pair in zip(rings[:-1], rings[1:], strict=True)])
     triangles = np.concatenate([meshes.triangulate(quads, vertices), meshes.fan(rings[-1], len(xy) - 1)])

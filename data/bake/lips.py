@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment
 
 from analysis.arrays import Floats, Indices, Points
 from data.bake import meshes
@@ -12,6 +11,9 @@ from data.bake.topology import MOUTH_CORNER, Skin
 
 LIP_GAP = 0.15
 """mm between closed lips: enough to keep their vertices apart, and it draws as the line of the mouth."""
+
+_IN_CONTACT = 0.35
+"""mm along the lips within which two vertices count as lying one over the other."""
 
 _REACH = 4.0
 """mm over which a correction spreads into each lip."""
@@ -56,8 +58,7 @@ def find_lips(skin: Skin, cage: Points) -> Lips:
         steps = np.linalg.norm(np.diff(vertices[chain][:, [0, 2]], axis=0), axis=1)
         return np.concatenate([[0], np.cumsum(steps) / steps.sum()])
 
-    _, over = linear_sum_assignment((travelled(lower)[:, None] - travelled(upper)) ** 2)
-    positions = np.interp(np.arange(1, len(upper) - 1), over, np.arange(len(lower)))
+    positions = np.interp(travelled(upper)[1:-1], travelled(lower), np.arange(len(lower)))
     beneath = meshes.along(lower, positions, len(vertices))
     gap = (skin.subdivision[upper[1:-1]] - beneath @ skin.subdivision).toarray()
 
@@ -66,7 +67,10 @@ def find_lips(skin: Skin, cage: Points) -> Lips:
     kernel = side[:, None] * side[near] * meshes.bump(cage[:, None], cage[near], _REACH)
     spread = kernel @ gap[:, near].T
     remedy = spread @ np.linalg.inv(gap @ spread + 1e-3 * np.eye(len(gap)))
-    return Lips(upper[1:-1], beneath, np.stack([upper[over], lower], axis=1)[1:-1], side, gap, remedy)
+    nearest = lower[np.rint(positions).astype(int)]
+    apart = np.linalg.norm(beneath @ vertices - vertices[nearest], axis=1)
+    paired = (apart < _IN_CONTACT) & ~np.isin(nearest, lower[[0, -1]])
+    return Lips(upper[1:-1], beneath, np.column_stack([upper[1:-1], nearest])[paired], side, gap, remedy)
 
 
 def _sides(skin: Skin, cage: Points) -> Floats:

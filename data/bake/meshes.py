@@ -20,6 +20,19 @@ def bump(points: Points, centre: Floats, radii: tuple[float, float, float] | flo
     return np.asarray(np.exp(-0.5 * np.sum(((points - centre) / np.asarray(radii)) ** 2, axis=-1)))
 
 
+def local_affine_fit(points: Points, reach: float) -> Floats:
+    """(points, points): smooths a displacement where points are closer than `reach`, keeping affine maps.
+
+    Local linear regression with a Gaussian window.
+    """
+    rows = []
+    for point in points:
+        design = np.column_stack([np.ones(len(points)), (points - point) / reach])
+        weighted = design.T * bump(points, point, reach)
+        rows.append(np.linalg.solve(weighted @ design + np.diag([0, 1e-3, 1e-3, 1e-3]), weighted)[0])
+    return np.array(rows)
+
+
 def edges_of(faces: Indices) -> Indices:
     """(faces * corners, 2): every side of every face, in winding order."""
     return np.stack([faces, np.roll(faces, -1, axis=1)], axis=-1).reshape(-1, 2)

@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.arrays import Points
 from data.bake.lips import Lips
+from data.bake.meshes import local_affine_fit
 from data.bake.source import ANCESTRY_BLEND, Source
 from data.bake.topology import Skin
 
@@ -21,20 +22,23 @@ _IDENTITY_SD = 0.12
 _ASYMMETRY_SD = 0.07
 # Targets whose range is cartoonish, or which crowd the small triangles at the corners of the lips and lids.
 _DAMPED = {
-    "head-scale": 0.4,
-    "head-age": 0.6,
-    "forehead-scale": 0.5,
-    "forehead-trans": 0.5,
+    "head": 0.4,
+    "chin": 0.7,
+    "cheek": 0.8,
+    "eyebrows": 0.7,
+    "nose": 0.8,
+    "forehead": 0.5,
     "mouth-trans": 0.6,
     "mouth-scale": 0.6,
     "mouth-philtrum": 0.5,
-    "nose-trans": 0.6,
-    "nose-scale": 0.6,
     "eye-height": 0.7,
     "eye-trans": 0.7,
 }
 _VARIETY_SD = 0.22
 _SIZE_SD = 0.022
+
+_GRAIN = 2.0
+"""mm: finer detail in a target would turn over the tiny triangles in the corners of the mouth and eyes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,11 +103,8 @@ def _expression(source: Source) -> list[Mode]:
 
 def makehuman_modes(source: Source, adult: Points, skin: Skin, lips: Lips) -> list[Mode]:
     """Every target that moves the face. Only expressions are left able to part the lips."""
-    modes = []
-    for mode in (*_identity(source), *_asymmetry(source), *_macro(source, adult), *_expression(source)):
-        offsets = mode.offsets[skin.cage]
-        if offsets.any():
-            modes.append(
-                replace(mode, offsets=offsets if mode.kind == "expression" else lips.closed(offsets))
-            )
-    return modes
+    smooth = local_affine_fit(adult[skin.cage], _GRAIN)
+    lasting = (*_identity(source), *_asymmetry(source), *_macro(source, adult))
+    modes = [replace(mode, offsets=lips.closed(smooth @ mode.offsets[skin.cage])) for mode in lasting]
+    modes += [replace(mode, offsets=mode.offsets[skin.cage]) for mode in _expression(source)]
+    return [mode for mode in modes if mode.offsets.any()]

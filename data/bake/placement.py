@@ -7,11 +7,11 @@ from analysis.arrays import Floats, Indices, Points, Triangles
 from data.bake.topology import MOUTH_CORNER, VERMILION_RING, Skin
 
 BASE_VERTICES = {
-    **{"g": 227, "n": 169, "se": 132, "prn": 5054, "sn": 343, "ls": 455, "sto": 474, "stoi": 493},
+    **{"g": 227, "n": 169, "se": 132, "prn": 5054, "sn": 317, "ls": 455, "sto": 474, "stoi": 493},
     **{"li": 492, "sl": 724, "pg": 5162, "gn": 5225, "ridgeUpper": 131, "ridgeLower": 201},
     **{"enR": 4869, "enL": 11487, "exR": 4854, "exL": 11472, "alR": 5056, "alL": 11673},
     **{"cphR": 450, "cphL": 7210, "chR": 425, "chL": 7185},
-    **{"acR": 5139, "sbalR": 358, "nostrilR": 285, "alarNotchR": 197},
+    **{"acR": 5051, "sbalR": 333, "nostrilR": 367, "sillR": 314, "alarNotchR": 5093},
 }
 """Landmarks that are vertices of MakeHuman's base mesh."""
 
@@ -20,20 +20,20 @@ CORNER_RING = 6
 
 # The right brow seen from the front, as (x, y) from the midpoint of the eye's corners.
 _BROW = {
-    "browOuterR": (-23.0, 11.5),
-    "browUpperOuterR": (-15.0, 19.6),
-    "sciR": (-4.5, 22.0),
-    "browUpperInnerR": (7.5, 20.3),
-    "browInnerR": (17.5, 14.6),
-    "browLowerInnerR": (7.5, 13.3),
-    "osR": (-4.0, 15.2),
-    "browLowerOuterR": (-14.0, 14.6),
+    "browOuterR": (-26.0, 10.5),
+    "browUpperOuterR": (-19.0, 18.8),
+    "sciR": (-8.0, 21.8),
+    "browUpperInnerR": (5.0, 20.4),
+    "browInnerR": (17.0, 14.4),
+    "browLowerInnerR": (4.5, 13.4),
+    "osR": (-7.5, 15.2),
+    "browLowerOuterR": (-17.5, 14.2),
 }
 
 # The rest of the right side, as (x, y, z) from sellion; each goes to the nearest point of the skin.
 _NEAR = {"mfR": (-9, -3, -7), "ftR": (-57, 27, -35), "zyR": (-70, -17, -55), "goR": (-55, -80, -66)}
 _JAW_LINE = [(-67, -50, -79), (-58, -76, -66), (-47, -96, -46), (-26, -110, -21), (0, -116, -8)]
-_CONTOUR = [(-72, -4, -72), (-68, -44, -68), (-56, -82, -52), (-33, -106, -27), (0, -116, -8)]
+_CONTOUR = [(-72, -4, -72), (-68, -44, -68), (-55, -82, -52), (-30, -107, -27), (0, -116, -8)]
 
 Anchor = tuple[Indices, Floats]
 """Three vertices and their weights."""
@@ -79,7 +79,6 @@ def place_landmarks(vertices: Points, skin: Skin, mirror: Indices, pupil: int) -
     """Every landmark on the finished mesh. `pupil` is the right eye's central vertex."""
     exact = {name: skin.vertex[base] for name, base in BASE_VERTICES.items()} | {"pupilR": pupil}
     corner, bottom = 2 * MOUTH_CORNER, skin.mouth.shape[1] // 2
-    exact["innerCornerR"] = int(skin.mouth[0, corner])
     anchors = {name: (np.full(3, vertex), np.array([1.0, 0, 0])) for name, vertex in exact.items()}
 
     border, edge = skin.mouth[2 * VERMILION_RING], skin.mouth[0]
@@ -87,14 +86,16 @@ def place_landmarks(vertices: Points, skin: Skin, mirror: Indices, pupil: int) -
     lower = np.arange(bottom, corner - 1, -1)
     chains = (
         (border[: corner + 1], {"upperLipR": 0.58}),
-        (border[lower], {"lowerLipInnerR": 0.3, "lowerLipR": 0.48, "lowerLipOuterR": 0.63}),
+        (border[lower], {"lowerLipInnerR": 0.34, "lowerLipR": 0.5, "lowerLipOuterR": 0.66}),
         (edge[: corner + 1], {"upperEdgeR": 0.36, "upperEdgeOuterR": 0.7}),
         (edge[lower], {"lowerEdgeR": 0.36, "lowerEdgeOuterR": 0.7}),
-        (upper_lid, {"lidUpperOuterR": 0.25, "psR": 0.49, "lidUpperInnerR": 0.72}),
-        (lower_lid, {"lidLowerOuterR": 0.25, "piR": 0.49, "lidLowerInnerR": 0.72}),
+        (upper_lid, {"lidUpperOuterR": 0.21, "psR": 0.46, "lidUpperInnerR": 0.69}),
+        (lower_lid, {"lidLowerOuterR": 0.21, "piR": 0.46, "lidLowerInnerR": 0.69}),
     )
     for chain, shares in chains:
         anchors |= {name: _on_chain(vertices, chain, share) for name, share in shares.items()}
+    halves = [_on_chain(vertices, chain, 0.92)[0][0] for chain in (edge[: corner + 1], edge[lower])]
+    anchors["innerCornerR"] = np.array([*halves, halves[0]]), np.array([0.5, 0.5, 0])
 
     near = {name: np.array(point, float) for name, point in _NEAR.items()}
     near |= zip(_BROW, brow_outline(vertices, skin), strict=True)

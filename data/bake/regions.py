@@ -19,9 +19,15 @@ def _oval(points: Points, half_width: float, top: float, bottom: float, squarene
     return meshes.signed_distance(points[:, :2], outline + np.array([0, (top + bottom) / 2]))
 
 
-def _below_jaw_line(points: Points, front: float) -> Floats:
-    """Signed distance to a plane that passes the midline at height `front` and rises towards the ears."""
-    return np.asarray(((front - points[:, 1]) - 0.5 * points[:, 2]) / np.hypot(1, 0.5))
+def _below(points: Points, front: float, rise: float) -> Floats:
+    """Signed distance under a plane at height `front` in the face's plane, which rises towards the ears."""
+    return np.asarray(((front - points[:, 1]) - rise * points[:, 2]) / np.hypot(1, rise))
+
+
+def _pear(points: Points, wide_below: float, narrow_above: float, narrowing: float) -> Points:
+    """Points spread sideways with height, so that an oval among them is a pear on the face."""
+    spread = 1 + (1 / narrowing - 1) * meshes.smoothstep(points[:, 1], wide_below, narrow_above)
+    return np.column_stack([points[:, 0] * spread, points[:, 1:]])
 
 
 def crops(head: Head, at: dict[str, Floats]) -> dict[str, Floats]:
@@ -29,15 +35,15 @@ def crops(head: Head, at: dict[str, Floats]) -> dict[str, Floats]:
     points = head.vertices
     edges, uses = np.unique(np.sort(meshes.edges_of(head.triangles), axis=1), axis=0, return_counts=True)
     border = np.unique(edges[uses == 1])
-    outer = border[np.abs(points[border, 1] - at["enR"][1]) > 15]
-    outer = np.union1d(outer, border[np.abs(points[border, 0]) > 55])
+    # The lids' linings and the eyeballs have borders too, but those are not skin.
+    outer = border[border < head.mouth_lining.min()]
     y = {name: point[1] for name, point in at.items()}
     return {
         "all": KDTree(points[outer]).query(points)[0] + _INSIDE,
         "mouth": _oval(points, 39, y["prn"] + 9, y["sl"] - 9),
-        "nose": _oval(points, 29, y["g"] + 2, y["sn"] - 9),
+        "nose": _oval(_pear(points, y["alR"], y["enR"], 0.48), 30, y["g"] + 4, y["sn"] - 9, 3),
         "eyes": _oval(points, 60, y["sciR"] + 10, y["piR"] - 17, 3.5),
-        "jaw": _below_jaw_line(points, y["sn"] - 3),
+        "jaw": _below(points, y["sn"] - 2, 0.2),
     }
 
 
@@ -45,11 +51,10 @@ def region_weights(head: Head, at: dict[str, Floats]) -> dict[str, Floats]:
     """1 on each feature, falling to 0 around it."""
     points = head.vertices
     y = {name: point[1] for name, point in at.items()}
-    nose_width = np.interp(points[:, 1], (y["alR"] + 8, y["enR"]), (20, 9))
-    narrowed = points * np.column_stack([20 / nose_width, np.ones((len(points), 2))])
+    narrowed = _pear(points, y["alR"] + 4, y["enR"], 0.5)
     return {
-        "mouth": meshes.smoothstep(_oval(points, 28, y["sn"] + 0.5, y["li"] - 3), -14, 0),
-        "nose": meshes.smoothstep(_oval(narrowed, 21, y["n"] + 1, y["sn"] - 1, 6), -12, 0),
-        "eyes": meshes.smoothstep(_oval(points, 56, y["sciR"] + 3, y["piR"] - 5, 5), -16, 0),
-        "jaw": meshes.smoothstep(_below_jaw_line(points, y["sl"] + 1), -16, 0),
+        "mouth": meshes.smoothstep(_oval(points, 28, y["sn"] + 0.5, y["li"] - 3), -18, 0),
+        "nose": meshes.smoothstep(_oval(narrowed, 21, y["n"] + 1, y["sn"] - 1, 6), -15, 0),
+        "eyes": meshes.smoothstep(_oval(points, 56, y["sciR"] + 3, y["piR"] - 5, 5), -20, 0),
+        "jaw": meshes.smoothstep(_below(points, y["sl"] + 1, 0.5), -20, 0),
     }

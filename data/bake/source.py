@@ -15,7 +15,7 @@ from analysis.errors import InputError
 WHEEL_SHA256 = "bad70bdc2be0dfa9880d60129c3a1339678f08f493184f637dc2825c3e27b8d2"
 """anny 0.6.2. The bake names vertices by number, so no other release will do."""
 
-ANCESTRY_BLEND = {"caucasian": 0.5, "african": 0.25, "asian": 0.25}
+ANCESTRY_BLEND = {"caucasian": 0.6, "african": 0.2, "asian": 0.2}
 """MakeHuman's three artist's types. The first weighs most because the norms were measured on Europeans."""
 
 SELLION = 132

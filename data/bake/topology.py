@@ -11,18 +11,8 @@ from data.bake import meshes
 from data.bake.source import SELLION, Source
 
 # The outer edge seen from the side, as (y, z) from sellion: over the forehead, past the ear, under the jaw.
-_EDGE = [
-    (74, 10),
-    (68, -18),
-    (55, -50),
-    (30, -73),
-    (0, -81),
-    (-40, -81.5),
-    (-65, -80),
-    (-90, -70),
-    (-112, -46),
-]
-_EDGE += [(-135, -10)]
+_EDGE = [(95, 10), (76, -20), (63, -39), (44, -59), (18, -73), (-10, -78), (-40, -77), (-65, -75)]
+_EDGE += [(-89, -64), (-109, -40), (-135, -10)]
 _BELOW_THE_HEAD = -135.0
 
 # Base-mesh vertices: the edge of the upper lip and of the right upper lid, and their opposite numbers.
@@ -60,7 +50,7 @@ class Skin:
 
 def _inside_edge(points: Points) -> Floats:
     curve = make_interp_spline(np.linspace(0, 1, len(_EDGE)), _EDGE)(np.linspace(0, 1, 120))
-    return meshes.signed_distance(points[:, 1:], np.vstack([curve, [(-135, 80), (74, 80)]]))
+    return meshes.signed_distance(points[:, 1:], np.vstack([curve, [(-135, 80), (95, 80)]]))
 
 
 def cut_skin(source: Source, body: Points) -> Skin:

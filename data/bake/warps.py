@@ -35,9 +35,9 @@ def measure_warps(skin: Skin, lips: Lips, cage: Points) -> dict[str, Points]:
     orbit = smoothstep(np.linalg.norm((folded - eye) / (1, 0.9, 2), axis=1), 36, 13)
     from_inner_corner = np.maximum(np.abs(x) + at["enR"][0], 0)
     mouth = smoothstep(np.linalg.norm((cage - at["sto"]) / (2.3, 1, 3), axis=1), 30, 9)
-    below_nose = smoothstep(y, at["sn"][1] + 2, at["ls"][1])
-    upper = _vermilion(skin, cage, np.maximum(lips.side, 0), 15)
-    nose = bump(cage, at["prn"], (11, 17, 13))
+    below_nose = smoothstep(y, at["sn"][1], at["ls"][1])
+    upper = _vermilion(skin, cage, np.maximum(lips.side, 0) ** 2, 15)
+    nose = bump(cage, at["prn"], (13, 22, 18))
 
     def moving(amount: Floats, direction: Floats) -> Points:
         return amount[:, None] * direction
@@ -45,12 +45,12 @@ def measure_warps(skin: Skin, lips: Lips, cage: Points) -> dict[str, Points]:
     return {
         "ch-ch": moving(np.tanh(x / 40) * smoothstep(np.abs(x), -10, 20) * mouth * 20, _X),
         "cph-cph": moving(x * bump(cage, at["ls"], (9, 9, 20)) * below_nose**0.5, _X),
-        "sn-ls": moving(smoothstep(y, at["sn"][1] + 3 + 25 * aside, at["ls"][1] - 2 - 20 * aside), -_Y),
+        "sn-ls": moving(smoothstep(y, at["sn"][1] + 1 + 25 * aside, at["ls"][1] - 2 - 20 * aside), -_Y),
         "ls-sto": upper,
-        "sto-li": _vermilion(skin, cage, np.maximum(-lips.side, 0), 22),
+        "sto-li": _vermilion(skin, cage, np.maximum(-lips.side, 0) ** 2, 22),
         "al-al": moving(x * bump(cage, at["alR"] * (0, 1, 1), (17, 11, 22)), _X),
-        "n-sn": moving(smoothstep(y, eye[1] + 2, at["sn"][1] + 2 - 20 * aside), -_Y),
-        "sn-prn": moving(nose - 0.55 * bump(cage, at["sn"], (12, 7, 7)), _Z),
+        "n-sn": moving(smoothstep(y, eye[1] + 2, at["prn"][1] - 6 - 24 * aside), -_Y),
+        "sn-prn": moving(nose - 0.7 * bump(cage, at["sn"], (13, 9, 8)), _Z),
         "en-en": moving(np.tanh(x / 9) * bump(cage, eye * (0, 1, 1), (75, 26, 75)), _X),
         "en-ex": moving(np.sign(x) * from_inner_corner * orbit, _X) + moving(0.4 * (y - eye[1]) * orbit, _Y),
         "n-gn": moving(smoothstep(y, at["sto"][1] - 4 + 45 * aside, at["gn"][1] - 6), -_Y),
@@ -67,5 +67,11 @@ def philtrum_relief(skin: Skin, cage: Points) -> Points:
     down = (sn[1] - y) / (sn[1] - ls[1])
     across = np.abs(x) / (-cph[0] * (0.6 + 0.4 * np.clip(down, 0, 1)))
     relief = 0.75 * np.exp(-(((across - 1) / 0.45) ** 2)) - 0.85 * np.exp(-((across / 0.55) ** 2))
-    extent = smoothstep(down, -0.1, 0.5) * smoothstep(down, 1.2, 0.75) * (z > sn[2] - 8)
+    extent = smoothstep(down, 0, 0.55) * smoothstep(down, 1.2, 0.75) * (z > sn[2] - 8)
     return np.asarray((relief * extent)[:, None] * _Z)
+
+
+def midline_projection(skin: Skin, cage: Points) -> Points:
+    """The nose and the middle of the lips carried forward of the cheeks, which MakeHuman leaves flat."""
+    tip = cage[skin.in_cage(BASE_VERTICES["prn"])]
+    return np.asarray(2 * bump(cage, tip, (14, 70, 60))[:, None] * _Z)
