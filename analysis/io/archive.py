@@ -50,7 +50,8 @@ def check_unpacked_size(entries: Sequence[zipfile.ZipInfo], packed: int, limit: 
     packed = min(packed, sum(entry.compress_size for entry in entries))
     if size > max(limits.SMALL_UNPACKED_BYTES, limits.MAX_PACKING_RATIO * packed):
         raise InputError(
-            f"{source}: it would unpack to {size:,} bytes, over the limit of {limits.MAX_PACKING_RATIO} times its "
+            f"{source}: it would unpack to {size:,} bytes, over the limit of "
+            f"{limits.MAX_PACKING_RATIO} times its "
             "packed size. Landmark files do not shrink that much."
         )
 

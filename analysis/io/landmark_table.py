@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from analysis.errors import InputError
 from analysis.io import headers
@@ -110,7 +111,7 @@ def _without_titles(table: Table) -> Reading:
         )
     first = [row[numeric[0]] for row in table.sample]
     whole = all(cell.isascii() and cell.isdigit() and len(cell) < 16 for cell in first)
-    steps = {int(b) - int(a) for a, b in zip(first, first[1:], strict=False)} if whole else set()
+    steps = {int(b) - int(a) for a, b in pairwise(first)} if whole else set()
     if len(numeric) >= _FEWEST_WIDE_COLUMNS:
         fractions = not all(row[numeric[1]].lstrip("-").isdigit() for row in table.sample)
         is_id = (
@@ -124,7 +125,8 @@ def _without_titles(table: Table) -> Reading:
         dims = 2
     if len(numeric) > dims and not whole:
         raise InputError(
-            f"{table.source}: there are {len(numeric)} columns of numbers and no header. Add a first row that "
+            f"{table.source}: there are {len(numeric)} columns of numbers and no header. Add a "
+            "first row that "
             "names them, such as id, landmark, x, y, z."
         )
     return read_long(table, [AxisGroup("", tuple(numeric[-dims:]))])

@@ -58,7 +58,7 @@ def settle_layout(rows: Floats, layouts: Sequence[Layout]) -> Layout | None:
     tests: list[Callable[[Shapes], float]] = [_unexplained_by_pose] if len(sample) >= 3 else []
     for unexplained in (*tests, _unexplained_by_offset):
         scores = np.array([unexplained(shapes) for shapes in options])
-        best, second = np.argsort(scores)[:2]
+        best, second = map(int, np.argsort(scores)[:2])
         if _CLEAR_MARGIN * scores[best] + _CENTRED**4 < scores[second]:
             return layouts[best]
     return None

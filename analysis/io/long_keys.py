@@ -10,7 +10,11 @@ from analysis.arrays import Floats, Indices
 from analysis.errors import InputError
 from analysis.io import headers
 from analysis.io.headers import find_columns
+from analysis.io.limits import MAX_OBSERVATIONS
 from analysis.io.table import Cells, Table, as_text
+
+_PIECE_ROWS = 500_000
+"""Hashing millions of cells at once takes several times their memory."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +37,16 @@ class Keys:
 
 
 def coded(cells: pl.Series) -> Coded:
-    cells = cells.fill_null("")
-    values = cells.unique(maintain_order=True)
-    return Coded(as_text(values), cells.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.intp))
+    pieces = [cells.slice(start, _PIECE_ROWS) for start in range(0, len(cells), _PIECE_ROWS)]
+    distinct = [piece.fill_null("").unique(maintain_order=True) for piece in pieces]
+    values = pl.concat(distinct).unique(maintain_order=True)
+    codes = [piece.fill_null("").cast(pl.Enum(values)).to_physical().to_numpy() for piece in pieces]
+    return Coded(as_text(values), np.concatenate(codes, dtype=np.intp))
+
+
+def filled_down(cells: pl.Series) -> pl.Series:
+    """People write an id once, or merge its cells, above the rows that it stands for."""
+    return cells.forward_fill() if cells.null_count() else cells
 
 
 def pairs(first: Indices, second: Indices) -> Indices:
@@ -43,6 +54,12 @@ def pairs(first: Indices, second: Indices) -> Indices:
     joint = pl.Series(first * (int(second.max()) + 1) + second)
     values = joint.unique(maintain_order=True)
     return joint.replace_strict(values, np.arange(len(values))).to_numpy().astype(np.intp)
+
+
+def count_pairs(first: Indices, second: Indices) -> int:
+    joint = first * (int(second.max()) + 1) + second
+    joint.sort()
+    return 1 + int(np.count_nonzero(joint[1:] != joint[:-1]))
 
 
 def rank_within(codes: Indices) -> Indices:
@@ -58,7 +75,8 @@ def rank_within(codes: Indices) -> Indices:
 def find_keys(table: Table, cells: Cells) -> Keys:
     text, count = cells.text, len(cells.rows)
     present = [column for column in text if text[column].count()]
-    repeating = [column for column in present if text[column].forward_fill().n_unique() < count or count == 1]
+    opening = min(count, MAX_OBSERVATIONS + 1)
+    repeating = [c for c in present if filled_down(text[c].head(opening)).n_unique() < opening or count == 1]
 
     def titled(*patterns: str) -> list[int]:
         return find_columns(table.header, present, patterns)
@@ -70,7 +88,7 @@ def find_keys(table: Table, cells: Cells) -> Keys:
         guesses = [*titled(*headers.FILE_TITLES, *headers.LABEL_TITLES), *present]
         guesses = [column for column in guesses if column in repeating and column not in repeats]
         subject = _guess_subject(text, guesses, labels)
-    ids = pl.repeat("", count, eager=True) if subject is None else text[subject].forward_fill()
+    ids = pl.repeat("", count, eager=True) if subject is None else filled_down(text[subject])
     if ids.null_count():
         raise InputError(f"{table.source}, row {cells.rows[0]}: the subject's id is empty.")
     person = coded(ids)
@@ -105,7 +123,7 @@ def find_keys(table: Table, cells: Cells) -> Keys:
 def _guess_subject(text: dict[int, pl.Series], guesses: Sequence[int], labels: Sequence[int]) -> int | None:
     """With no id column by title: the first that parts the rows into sets of the same landmarks."""
     for column in guesses:
-        subjects = text[column].forward_fill()
+        subjects = filled_down(text[column])
         marks = [text[label] for label in labels if label != column]
         if marks:
             mark = max(marks, key=pl.Series.n_unique)
@@ -117,14 +135,14 @@ def _guess_subject(text: dict[int, pl.Series], guesses: Sequence[int], labels: S
 
 
 def _is_per_person(person: Coded, cells: pl.Series) -> bool:
-    return len(cells) > len(person.values) == pl.DataFrame({"a": person.codes, "b": cells}).n_unique()
+    return len(cells) > len(person.values) == count_pairs(person.codes, coded(cells).codes)
 
 
 def _labels_points(person: Coded, cells: pl.Series, title: str) -> bool:
     """Whether a column of unknown meaning differs along a person's rows and comes again for the next."""
     if cells.null_count() or cells.str.contains(r"^-?\d*[.,]\d+$").any():
         return False
-    distinct = pl.DataFrame({"a": person.codes, "b": cells}).n_unique()
+    distinct = count_pairs(person.codes, coded(cells).codes)
     if len(person.values) > 1:
         return distinct >= 3 * len(person.values) and 3 * cells.n_unique() <= 2 * distinct
     numbers = cells.cast(pl.Int64, strict=False)
@@ -141,7 +159,7 @@ def _best_label(person: Coded, candidates: Sequence[pl.Series]) -> tuple[pl.Seri
     number = is_number.index(True) if any(is_number) else None
     if number is not None:
         candidates = [cells.fill_null(candidates[number]) for cells in candidates]
-    distinct = [pl.DataFrame({"a": person.codes, "b": cells}).n_unique() for cells in candidates]
+    distinct = [count_pairs(person.codes, coded(cells).codes) for cells in candidates]
     best = max(range(len(candidates)), key=lambda at: (distinct[at], not is_number[at]))
     if number is None or best == number or as_numbers[number].null_count():
         return candidates[best], None

@@ -13,7 +13,7 @@ from analysis.errors import InputError
 from analysis.io import headers
 from analysis.io.headers import AxisGroup, find_columns
 from analysis.io.limits import MAX_OBSERVATIONS, check_counts, require_at_most
-from analysis.io.long_keys import Coded, coded, find_keys, pairs, rank_within
+from analysis.io.long_keys import Coded, coded, count_pairs, filled_down, find_keys, pairs, rank_within
 from analysis.io.reading import Block, Reading, numbered
 from analysis.io.table import Cells, Table, as_text, distinct_titles, load_cells
 from analysis.io.text import shown, stem_of
@@ -43,10 +43,11 @@ def read_long(table: Table, groups: Sequence[AxisGroup]) -> Reading:
         names: Sequence[str] = numbered(int(landmark.max()) + 1)
     else:
         landmark, names = keys.landmark.codes, keys.landmark.values
-        if _count(observation, landmark) < len(landmark):
+        if count_pairs(observation, landmark) < len(landmark):
             observation = _replicates(table, cells, observation, keys.subject, keys.landmark)
             warnings.append(
-                f"{table.source}: some ids have all their landmarks more than once, with no column that tells "
+                f"{table.source}: some ids have all their landmarks more than once, with no "
+                "column that tells "
                 "the sets apart. They were read as repeated placements on one person."
             )
     count = int(observation.max()) + 1
@@ -75,7 +76,8 @@ def read_long(table: Table, groups: Sequence[AxisGroup]) -> Reading:
         sets = [group.name or str(number) for number, group in enumerate(groups, start=1)]
         blocks = [_labelled(block, sets) for block in blocks]
         warnings.append(
-            f"{table.source}: each row holds {len(sets)} sets of coordinates ({', '.join(sets[:20])}). They were "
+            f"{table.source}: each row holds {len(sets)} sets of coordinates "
+            f"({', '.join(sets[:20])}). They were "
             "read as repeated placements on one person; delete the columns of any that should not count."
         )
     return Reading(tuple(blocks), warnings=tuple(warnings))
@@ -88,14 +90,10 @@ def _without_notes(cells: Cells, source: str) -> Cells:
         raise InputError(f"{source}: every coordinate is empty, so the table holds no landmarks.")
     if len(cells.text) < 2 or not empty.any():
         return cells
-    filled = sum((text.is_not_null().to_numpy() for text in cells.text.values()), np.zeros(len(empty), int))
+    filled = np.sum([text.is_not_null().to_numpy() for text in cells.text.values()], axis=0)
     keep = ~empty | (filled > 1)
     text = {column: values.filter(keep) for column, values in cells.text.items()}
     return Cells(cells.rows[keep], cells.numbers[keep], text)
-
-
-def _count(first: Indices, second: Indices) -> int:
-    return pl.Series(first * (int(second.max()) + 1) + second).n_unique()
 
 
 def _first_rows(codes: Indices, count: int) -> Indices:
@@ -112,11 +110,11 @@ def _observations(
     known = find_columns(table.header, others, headers.REPEAT_TITLES)
     if landmark is None:
         for column in known:
-            split = pairs(observation, coded(cells.text[column].forward_fill()).codes)
+            split = pairs(observation, coded(filled_down(cells.text[column])).codes)
             if 3 * (split.max() + 1) <= len(split):
                 observation = split
         return observation
-    distinct = _count(observation, landmark.codes)
+    distinct = count_pairs(observation, landmark.codes)
     usual_landmarks = distinct / len(subject.values)
     for column in dict.fromkeys([*known, *others]):
         if distinct == len(observation):
@@ -124,7 +122,7 @@ def _observations(
         text = cells.text[column]
         written_once = 2 * text.count() < len(text)
         split = pairs(observation, coded(text.forward_fill() if written_once else text).codes)
-        apart = _count(split, landmark.codes)
+        apart = count_pairs(split, landmark.codes)
         if apart > distinct and (split.max() + 1) * usual_landmarks < 2 * len(split):
             observation, distinct = split, apart
     return observation
@@ -140,8 +138,10 @@ def _replicates(table: Table, cells: Cells, observation: Indices, subject: Coded
         same = (observation == observation[row]) & (landmark.codes == landmark.codes[row])
         who = subject.values[subject.codes[row]] or stem_of(table.source)
         raise InputError(
-            f"{table.source}, rows {cells.rows[np.argmax(same)]} and {cells.rows[row]}: {shown(who)} has landmark "
-            f"{shown(landmark.values[landmark.codes[row]])} more than once. Delete or rename one row, or add a "
+            f"{table.source}, rows {cells.rows[np.argmax(same)]} and {cells.rows[row]}: "
+            f"{shown(who)} has landmark "
+            f"{shown(landmark.values[landmark.codes[row]])} more than once. Delete or rename one "
+            "row, or add a "
             "column such as 'repeat' that tells the placements apart."
         )
     return split

@@ -1,4 +1,4 @@
-"""The note that Faceatlas leaves in a file's comment: how it was made, and what the format has no place for."""
+"""Faceatlas's comment in a file: how it was made, and what the format has no place for."""
 
 import json
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ def note_of(block: Block, provenance: Mapping[str, str], **more: object) -> dict
 
 
 def note_line(note: Mapping[str, object]) -> str:
-    """One line of ASCII. Other programs search every line for "LM=" or "[names]", so it has no such marks."""
+    """One line of ASCII. Other programs search every line for "LM=", so it has no equals sign."""
     line = json.dumps(note, separators=(",", ":"))
     return NOTE_MARK + line.replace("=", r"\u003d")
 

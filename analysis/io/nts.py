@@ -29,7 +29,8 @@ def read_nts(text: str, source: str) -> Reading:
     rows, columns, labelled = int(header["rows"]), int(header["columns"]), header["row_labels"].upper()
     if header["kind"] != "1" or columns < 2 or not rows:
         raise NoLandmarksError(
-            f"{place}: the file holds no landmarks: its matrix of {rows} × {columns} is not one of coordinates."
+            f"{place}: the file holds no landmarks: its matrix of {rows} × {columns} is not one "
+            "of coordinates."
         )
     one_point_a_row = columns <= 3
     check_counts(place, *((1, rows) if one_point_a_row else (rows, columns // int(header["dims"] or 3))))

@@ -101,7 +101,8 @@ def _mixed_scales(found: Sequence[tuple[Source, Block]]) -> list[str]:
         return []
     names = list(dict.fromkeys(unscaled))
     return [
-        f"SCALE was applied in some TPS files, but {len(names):,} lack it ({', '.join(names[:_REASONS_SHOWN])}), "
+        f"SCALE was applied in some TPS files, but {len(names):,} lack it "
+        f"({', '.join(names[:_REASONS_SHOWN])}), "
         "so their sizes cannot be compared with the others'."
     ]
 

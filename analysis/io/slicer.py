@@ -37,7 +37,7 @@ def _to_lps(points: Points, frame: str, source: str) -> Points:
 
 
 def _subject(source: str, points: Points, labels: Sequence[str], note: Mapping[str, Any]) -> Block:
-    """Labels that Slicer made up (F-1, F-2, or the list's name) differ between files, so they become numbers."""
+    """Labels that Slicer made up (F-1, or the list's name) differ between files, so they become numbers."""
     prefixes = {
         match[1] if (match := _AUTOMATIC_LABEL.fullmatch(label.strip())) else None for label in labels
     }
@@ -55,7 +55,8 @@ def _subject(source: str, points: Points, labels: Sequence[str], note: Mapping[s
 
 
 def read_fcsv(text: str, source: str) -> Reading:
-    settings, note, rows = {}, {}, []
+    settings, rows = {}, []
+    note: Mapping[str, Any] = {}
     for at, line in filled_lines(text.replace("\r", "")):
         if line.lstrip('"').startswith("#"):
             comment = line.lstrip('"# ')

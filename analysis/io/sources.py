@@ -14,8 +14,9 @@ from analysis.io.archive import check_paths, check_unpacked_size, open_zip, unpa
 from analysis.io.reading import Refusal
 
 MESHES_AND_IMAGES = frozenset(
-    ".obj .mtl .ply .stl .off .glb .gltf .wrl .vrml .fbx .vtp .tsb .npz .dcm .nii .nrrd "
-    ".jpg .jpeg .png .bmp .gif .tif .tiff .webp .heic .svg".split()
+    {".obj", ".mtl", ".ply", ".stl", ".off", ".glb", ".gltf", ".wrl", ".vrml", ".fbx", ".vtp", ".tsb"}
+    | {".npz", ".dcm", ".nii", ".nrrd"}
+    | {".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".heic", ".svg"}
 )
 _PAPERWORK = re.compile(
     r"(licen[cs]e|copying|readme|notice|citation|changelog)([-_. ].*)?|thumbs\.db|desktop\.ini"

@@ -8,7 +8,6 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from analysis.arrays import Points
-from analysis.errors import InputError
 from analysis.io.limits import MAX_OBSERVATIONS, MAX_POINTS, check_counts, require_at_most
 from analysis.io.merge import merge_blocks
 from analysis.io.note import line_safe, note_line, note_of, parse_note, unsafe_ids, with_note
@@ -49,7 +48,8 @@ def read_tps(text: str, source: str) -> Reading:
     unscaled = [subject for subject, one in zip(ids, specimens, strict=True) if one.scale is None]
     if 0 < len(unscaled) < len(ids):
         warnings.append(
-            f"{source}: {len(unscaled)} of {len(ids)} specimens have no SCALE (the first is {shown(unscaled[0])}), "
+            f"{source}: {len(unscaled)} of {len(ids)} specimens have no SCALE (the first is "
+            f"{shown(unscaled[0])}), "
             "so no scale was applied to any. Shapes are right, but sizes are in pixels."
         )
     note = parse_note(specimens[0].fields.get("comment", ""))

@@ -52,7 +52,8 @@ def read_unnamed_wide(table: Table, numeric: Sequence[int]) -> Reading:
             else "that many make neither 2D nor 3D points"
         )
         raise InputError(
-            f"{table.source}: there are {len(numeric)} columns of coordinates, and {cause}. Give them titles in "
+            f"{table.source}: there are {len(numeric)} columns of coordinates, and {cause}. Give "
+            "them titles in "
             "the first row, such as x1, y1, z1, x2, y2, z2."
         )
     points = np.ascontiguousarray(layout.shapes(cells.numbers))
