@@ -1,0 +1,82 @@
+"""What can be wrong with one placement of the landmarks, and what can be done about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+# Longer lists in a message are cut short: nobody reads them, and there may be 100,000 entries.
+LISTED = 8
+
+
+class Kind(StrEnum):
+    """The kinds of fault. The last four may be no fault at all."""
+
+    COUNT = "wrong count"
+    MISSING = "missing points"
+    MIRRORED = "mirrored"
+    SWAPPED = "swapped landmarks"
+    UNITS = "other units"
+    DUPLICATE = "duplicate"
+    MISPLACED = "misplaced point"
+    SCRAMBLED = "does not fit"
+    CONFLICT = "conflicting repeat"
+    OPEN_MOUTH = "open mouth"
+    LOOKALIKE = "possible duplicate"
+    SIZE = "unusual size"
+    UNUSUAL = "unusual shape"
+
+
+class Decision(StrEnum):
+    """What is done with a flagged face."""
+
+    KEEP = "keep"
+    LEAVE_OUT = "leave out"
+    REPAIR = "repair"
+
+
+_DOUBTS = frozenset({Kind.OPEN_MOUTH, Kind.LOOKALIKE, Kind.SIZE, Kind.UNUSUAL})
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One thing that the check noticed in one placement."""
+
+    kind: Kind
+    text: str
+    """A clause to follow the subject's id, naming the landmarks."""
+    landmarks: tuple[int, ...] = ()
+    """Positions of the landmarks concerned; for a swap, the pair."""
+    repair: str = ""
+    """What a repair would do, in a few words; empty if there is none."""
+    factor: float = 1.0
+    """For other units, what the coordinates must be multiplied by."""
+    blocking: bool = False
+    """True if the placement cannot be used as it stands, whatever the user wishes."""
+
+    @property
+    def clear(self) -> bool:
+        """Whether this is a mistake in the data, and not perhaps the face itself."""
+        return self.kind not in _DOUBTS
+
+
+def default_decision(faults: Sequence[Fault]) -> Decision:
+    """Clear faults are left out, and faces that are merely unusual kept."""
+    return Decision.LEAVE_OUT if any(fault.clear for fault in faults) else Decision.KEEP
+
+
+def possible_decisions(faults: Sequence[Fault]) -> tuple[Decision, ...]:
+    """What the user may choose for a placement with these faults."""
+    clear = [fault for fault in faults if fault.clear]
+    possible = {
+        Decision.KEEP: not any(fault.blocking for fault in faults),
+        Decision.LEAVE_OUT: True,
+        Decision.REPAIR: bool(clear) and all(fault.repair for fault in clear),
+    }
+    return tuple(decision for decision, allowed in possible.items() if allowed)
+
+
+def listing(words: Sequence[str]) -> str:
+    """Words joined for a sentence: "a, b and c", or "a, b, ... and 12 more"."""
+    if len(words) > LISTED:
+        return f"{', '.join(words[:LISTED])} and {len(words) - LISTED:,} more"
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -1,0 +1,136 @@
+"""Faults that show when a face is laid over the cohort's median face."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from analysis.arrays import Floats, Mask, Shapes
+from analysis.quality.faults import Fault, Kind, listing
+from analysis.quality.fitting import lengths, overlay, quantile
+from analysis.quality.mouth import Gape
+from analysis.quality.reference import Reference
+from analysis.quality.swaps import CLOSE_NEIGHBOURS, find_swaps, reversed_neighbours
+
+# Distances below are in spreads (a landmark's median distance from its place) and in mm on an adult face.
+# A plain fit shares one point's error among the rest, so a face gets a resistant fit at well under the limits.
+SUSPECT, SUSPECT_MM = 3.5, 6.0
+SUSPECT_OVERALL = 2.0
+# A point is misplaced if it is further off than dysmorphic features go, and its neighbours have stayed behind.
+MISPLACED, MISPLACED_MM = 6.0, 14.0
+ALONE = 0.6
+# No face has a point this far off, even in company. The widest gape is about 50 mm.
+IMPOSSIBLE, IMPOSSIBLE_MM = 12.0, 60.0
+# The median point of an infant's face among adults is about 5 mm off.
+SCRAMBLED, SCRAMBLED_MM = 4.0, 10.0
+UNUSUAL, UNUSUAL_MM = 5.0, 7.0
+UNUSUAL_OVERALL = 2.5
+# Lips can part this far while the chin stays nearly still.
+LIPS_ALONE_MM = 22.0
+
+# An adult's face is under three times the size of a premature baby's.
+OTHER_UNITS, ODD_SIZE = 3.0, 2.2
+SIZE_SD = 5.0
+INCH = 25.4
+
+
+def suspects(points: Shapes, reference: Reference) -> Mask:
+    """Which of these faces, fitted to the reference by least squares, deserve a closer look."""
+    off = lengths(points - reference.shape)
+    suspect: Mask = (off > _limit(reference, SUSPECT, SUSPECT_MM)).any(axis=1)
+    suspect |= ~((off / reference.spread).mean(axis=1) < SUSPECT_OVERALL)
+    suspect[reversed_neighbours(points, reference)[0]] = True
+    return suspect
+
+
+def examine(
+    shapes: Shapes, names: Sequence[str], reference: Reference, gape: Gape | None
+) -> tuple[list[tuple[int, Fault]], Shapes, Floats]:
+    """The faults of suspect faces by row; the faces over the reference, NaN if they don't fit; their sizes."""
+    laid = overlay(shapes, reference.shape, reference.spread)
+    points, found = laid.points, []
+    off = lengths(points - reference.shape)
+    overall = quantile(off / reference.spread)
+    scrambled = (overall > SCRAMBLED) & (quantile(off) > SCRAMBLED_MM * reference.millimetre)
+    text = "does not fit the other faces at all: its landmarks may be in another order"
+    found += [(int(row), Fault(Kind.SCRAMBLED, text)) for row in np.flatnonzero(scrambled)]
+    text = "is mirrored: an axis is reversed, or its left and right landmarks are exchanged"
+    mirrored = Fault(Kind.MIRRORED, text, repair="mirror it back")
+    found += [(int(row), mirrored) for row in np.flatnonzero(laid.mirrored & ~scrambled)]
+
+    for row, one, other in find_swaps(points, reference, ~scrambled):
+        points[row, [one, other]] = points[row, [other, one]]
+        text = f"has landmarks {names[one]} and {names[other]} swapped"
+        found.append((row, Fault(Kind.SWAPPED, text, (one, other), "swap them back")))
+    points[scrambled] = np.nan
+
+    misplaced = _misplaced(points, reference, gape)
+    for row, which in _by_row(misplaced):
+        text = f"has {landmark_words(names, which)} misplaced, far from where the other faces have it"
+        found.append((row, Fault(Kind.MISPLACED, text, which, "estimate the misplaced points")))
+    points[misplaced] = np.nan
+
+    off = lengths(points - reference.shape)
+    odd = off > _limit(reference, UNUSUAL, UNUSUAL_MM)
+    odd |= (overall > UNUSUAL_OVERALL)[:, None] & (off >= np.fmax.reduce(off, axis=1)[:, None])
+    odd[[row for row, _ in found]] = False
+    if gape is not None:
+        odd[gape.excess(points) > gape.limit] = False
+    for row, which in _by_row(odd):
+        text = f"is unusual for this cohort, most of all at {landmark_words(names, which)}"
+        found.append((row, Fault(Kind.UNUSUAL, text, which)))
+    return found, points, laid.size
+
+
+def open_mouths(points: Shapes, names: Sequence[str], gape: Gape) -> Iterator[tuple[int, Fault]]:
+    """Open mouths among faces that lie over the reference."""
+    what = "an open mouth" if gape.certain else "an open mouth, or very full lips"
+    text = f"has {what}: {names[gape.upper]} and {names[gape.lower]} are far apart"
+    for row in np.flatnonzero(gape.excess(points) > gape.limit):
+        yield int(row), Fault(Kind.OPEN_MOUTH, text, (gape.upper, gape.lower))
+
+
+def odd_sizes(sizes: Floats, reference: Reference, photographs: bool) -> Iterator[tuple[int, Fault]]:
+    """Faces in other units. Photographs come in any resolution, so there only a unit's factor counts."""
+    ratios = sizes / reference.size
+    limit = max(np.log(ODD_SIZE), SIZE_SD * reference.size_spread)
+    for row in np.flatnonzero(np.abs(np.log(ratios)) > limit):
+        ratio = float(ratios[row])
+        times = max(ratio, 1 / ratio)
+        size = f"{times:,.1f} times {'larger' if ratio > 1 else 'smaller'} than the others"
+        unit = INCH if abs(np.log(times / INCH)) < np.log(1.25) else 10.0 ** round(np.log10(times))
+        convertible = unit > 1 and abs(np.log(times / unit)) < np.log(2)
+        if times < OTHER_UNITS or (photographs and not convertible):
+            yield int(row), Fault(Kind.SIZE, f"is {size}")
+        else:
+            repair = f"{'divide' if ratio > 1 else 'multiply'} it by {unit:g}" if convertible else ""
+            factor = 1 / unit if ratio > 1 else unit
+            yield int(row), Fault(Kind.UNITS, f"is in other units: it is {size}", (), repair, factor)
+
+
+def landmark_words(names: Sequence[str], which: Sequence[int]) -> str:
+    """ "landmark sn" or "landmarks sn and ls"."""
+    return f"landmark{'s' * (len(which) > 1)} {listing([names[index] for index in which])}"
+
+
+def _misplaced(points: Shapes, reference: Reference, gape: Gape | None) -> Mask:
+    residuals = points - reference.shape
+    off = lengths(residuals)
+    faces, which = np.nonzero(off > _limit(reference, MISPLACED, MISPLACED_MM))
+    beside = residuals[faces[:, None], reference.neighbours[which, :CLOSE_NEIGHBOURS]]
+    apart = np.fmin.reduce(lengths(beside - residuals[faces, which][:, None]), axis=1)
+    misplaced = np.zeros(off.shape, bool)
+    misplaced[faces, which] = ~(apart < ALONE * off[faces, which])
+    if gape is not None:
+        excess = gape.excess(points)[:, None]
+        parted = (excess > gape.limit) & (excess < LIPS_ALONE_MM * reference.millimetre)
+        misplaced &= ~(parted & gape.moving & (off < 1.3 * excess))
+    return misplaced | (off > _limit(reference, IMPOSSIBLE, IMPOSSIBLE_MM))
+
+
+def _limit(reference: Reference, spreads: float, millimetres: float) -> Floats:
+    return np.maximum(spreads * reference.spread, millimetres * reference.millimetre)
+
+
+def _by_row(marks: Mask) -> Iterator[tuple[int, tuple[int, ...]]]:
+    for row in np.flatnonzero(marks.any(axis=1)):
+        yield int(row), tuple(np.flatnonzero(marks[row]).tolist())

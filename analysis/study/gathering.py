@@ -1,0 +1,61 @@
+"""Files and options, read into material."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from analysis.errors import InputError
+from analysis.io import read_landmarks, read_table
+from analysis.io.reading import Block, Reading, Units
+from analysis.quality.faults import LISTED
+from analysis.study.frame import MILLIMETRES
+from analysis.study.material import Material, Part, Progress, Table, input_name, numbered_parts
+from analysis.study.merging import without_stray_tail
+from analysis.study.names import match_names
+from analysis.study.recognition import apply_scheme, find_scheme
+from analysis.template.schemes import Scheme
+
+
+def gather(
+    inputs: Sequence[Path],
+    metadata: Path | None = None,
+    scheme: str | Path | None = None,
+    units: Units | None = None,
+    progress: Progress | None = None,
+) -> Material:
+    """Read landmark files, folders and zips, with any metadata tables among them."""
+    if units is not None and units not in MILLIMETRES:
+        raise InputError(f"The units must be mm, cm or m, not {units!r}.")
+    chosen = () if scheme is None else (find_scheme(scheme),)
+    given = [] if metadata is None else [Table(metadata.name, read_table(metadata))]
+    reading = read_landmarks(inputs, progress) if inputs else Reading(())
+    found = [Table(name, columns) for name, columns in reading.tables.items()]
+    refusals = [f"{refusal.source} was not read. {refusal.reason}" for refusal in reading.refused]
+    if len(refusals) > LISTED:
+        refusals[LISTED:] = [f"{len(refusals) - LISTED:,} more files were not read."]
+    return Material(
+        name=input_name(inputs) if inputs else "",
+        parts=numbered_parts([_flat_as_2d(block) for block in reading.blocks], units),
+        tables=(*(table for table in found if all(table.columns != each.columns for each in given)), *given),
+        schemes=chosen,
+        warnings=(*reading.warnings, *refusals),
+    )
+
+
+def require_fit(schemes: Sequence[Scheme], parts: Sequence[Part]) -> None:
+    """Refuse a scheme that was chosen for these files and suits none of them."""
+    layouts = {part.block.names: part.block.source for whole in parts for part in without_stray_tail(whole)}
+    for scheme in schemes if layouts else ():
+        # A file that names its points needs no scheme.
+        if not any(apply_scheme(scheme, labels) or any(match_names(labels)) for labels in layouts):
+            labels, source = next(iter(layouts.items()))
+            raise InputError(
+                f"{source} has {len(labels)} landmarks, and the scheme {scheme.name} has {len(scheme.labels)}."
+            )
+
+
+def _flat_as_2d(block: Block) -> Block:
+    """3D programs save the landmarks of a photograph with z = 0."""
+    if block.points.shape[2] == 3 and not (abs(block.points[..., 2]) > 0).any():
+        return replace(block, points=block.points[..., :2])
+    return block

@@ -1,0 +1,161 @@
+"""The one path from material to a cohort: merge, check, apply decisions, average repeats."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.arrays import Mask, Shapes
+from analysis.cohort import Cohort, Exclusion
+from analysis.quality.check import FEWEST_PEOPLE, check
+from analysis.quality.faults import (
+    LISTED,
+    Decision,
+    Fault,
+    Kind,
+    default_decision,
+    listing,
+    possible_decisions,
+)
+from analysis.quality.reference import Reference, fit_reference
+from analysis.quality.repair import repair
+from analysis.study.material import Material
+from analysis.study.observations import Observations, observe
+from analysis.study.repeats import average, choose_visits, person_metadata
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An observation that the check flagged, or that the user has left out."""
+
+    key: int
+    """What `Study.decide` takes."""
+    row: int
+    """Its row in `Prepared.observations`."""
+    id: str
+    placement: str
+    """Its file or, among repeats, its visit and observer."""
+    faults: tuple[Fault, ...]
+    choices: tuple[Decision, ...]
+    decision: Decision
+    """What is being done with it."""
+    by_user: bool
+    """False if that is the default."""
+
+    @property
+    def text(self) -> str:
+        """What is wrong, as a clause to follow the id."""
+        return "; ".join(fault.text for fault in self.faults) or "was left out by your choice"
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A cohort, with all that went into it."""
+
+    cohort: Cohort
+    """Empty if every face was left out."""
+    observations: Observations
+    findings: tuple[Finding, ...]
+    points: Shapes
+    """The observations' points after the repairs that the user asked for."""
+    usable: Mask
+    """The observations that are not left out, of every visit: what matching and observer agreement work on."""
+    reference: Reference | None
+
+
+def prepare(material: Material, atlas: Cohort | None = None) -> Prepared:
+    """Make the cohort. With an `atlas`, faces are checked against its people and not against each other."""
+    observations = observe(material, atlas.landmarks if atlas else ())
+    points = observations.points
+    result = check(
+        points,
+        observations.landmarks,
+        observations.ids,
+        visits=observations.visits,
+        declared=bool(observations.replicates),
+        reference=_atlas_reference(atlas, observations) if atlas else None,
+    )
+    misfits = {row: (Fault(Kind.COUNT, why, blocking=True),) for row, why in observations.misfits.items()}
+    findings = _findings(observations, result.faults | misfits, material.decisions)
+
+    estimated = np.zeros(points.shape[:2], bool)
+    repaired = [finding for finding in findings if finding.decision is Decision.REPAIR]
+    if repaired and result.reference:
+        rows, points = [finding.row for finding in repaired], points.copy()
+        points[rows], estimated[rows] = repair(points[rows], [f.faults for f in repaired], result.reference)
+    usable = np.ones(len(points), bool)
+    usable[[finding.row for finding in findings if finding.decision is Decision.LEAVE_OUT]] = False
+
+    people = choose_visits(observations, np.flatnonzero(usable))
+    ids = tuple(observations.ids[row] for row in people.first)
+    marked = np.zeros((len(ids), points.shape[1]), bool)
+    guessed = estimated[people.rows].any(axis=1)
+    np.logical_or.at(marked, people.person[guessed], estimated[people.rows[guessed]])
+    excluded, notes = _account(findings, set(ids))
+    cohort = Cohort(
+        name=material.name,
+        ids=ids,
+        landmarks=observations.landmarks,
+        points=average(points, people),
+        in_mm=observations.in_mm,
+        metadata=person_metadata(observations, people),
+        estimated=marked if marked.any() else None,
+        excluded=excluded,
+        warnings=(*observations.warnings, *people.warnings, *notes),
+    )
+    return Prepared(cohort, observations, findings, points, usable, result.reference)
+
+
+def _atlas_reference(atlas: Cohort, observations: Observations) -> Reference | None:
+    """None where the atlas cannot vouch for these faces: other landmarks, dimensions or units."""
+    column = {name: index for index, name in enumerate(atlas.landmarks)}
+    names = observations.landmarks
+    alike = atlas.points.shape[2] == observations.points.shape[2] and atlas.in_mm == observations.in_mm
+    if not alike or len(atlas.ids) < FEWEST_PEOPLE or not column.keys() >= set(names):
+        return None
+    return fit_reference(atlas.points[:, [column[name] for name in names]], names)
+
+
+def _findings(
+    observations: Observations, faults: Mapping[int, tuple[Fault, ...]], decisions: Mapping[int, Decision]
+) -> tuple[Finding, ...]:
+    left_out = [key for key, decision in decisions.items() if decision is Decision.LEAVE_OUT]
+    findings = []
+    for row in sorted({*faults, *np.flatnonzero(np.isin(observations.keys, left_out)).tolist()}):
+        key, found = int(observations.keys[row]), faults.get(row, ())
+        choices, decided = possible_decisions(found), decisions.get(key)
+        # More faces may have changed the finding since, and with it what can be done.
+        decision = decided if decided is not None and decided in choices else default_decision(found)
+        who, placement = observations.ids[row], observations.describe(row)
+        findings.append(Finding(key, row, who, placement, found, choices, decision, decision is decided))
+    return tuple(findings)
+
+
+def _account(findings: Sequence[Finding], included: set[str]) -> tuple[tuple[Exclusion, ...], list[str]]:
+    """Who is left out and why, and a warning for everything else that was done or noticed."""
+    reasons: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    notes: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+    for finding in findings:
+        who = f"{finding.id} ({finding.placement})"
+        if finding.id not in included:
+            reasons[finding.id][f"{who} {finding.text}."] = None
+        elif finding.decision is Decision.LEAVE_OUT:
+            notes["a faulty placement left out"].append(
+                (finding.id, f"{who} {finding.text}. Their other placements are used.")
+            )
+        elif finding.decision is Decision.REPAIR:
+            done = listing([fault.repair for fault in finding.faults if fault.repair])
+            notes["repaired"].append((finding.id, f"{who} {finding.text}. Repaired, as you asked: {done}."))
+        else:
+            said = f"{finding.id} {finding.text}. The face is kept."
+            notes[f"kept with the finding '{finding.faults[0].kind}'"].append((finding.id, said))
+    warnings = []
+    for topic, entries in notes.items():
+        first: dict[str, str] = {}
+        for each, said in entries:
+            first.setdefault(each, said)
+        warnings += list(first.values())[:LISTED]
+        if len(first) > LISTED:
+            warnings.append(f"Also {topic}: {listing(list(first)[LISTED:])}.")
+    return tuple(Exclusion(each, " ".join(said)) for each, said in reasons.items()), warnings

@@ -1,0 +1,89 @@
+"""A cohort from whatever the user points at."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from analysis.cohort import Cohort
+from analysis.errors import InputError
+from analysis.io.reading import Units
+
+if TYPE_CHECKING:
+    from analysis.study.preparation import Prepared
+
+DEMO = "demo"
+
+
+def load_cohort(
+    source: str | Path = DEMO,
+    *,
+    metadata: Path | None = None,
+    scheme: str | Path | None = None,
+    units: Units | None = None,
+) -> Cohort:
+    """The checked people of "demo", a study folder, or a landmark file, folder or zip. Nothing is written.
+
+    `metadata` is a table to join by id, `scheme` a scheme's name or file, and `units` overrules the files.
+    """
+    if source == DEMO:
+        # Each branch imports only what it needs: the demo starts without the file readers.
+        from analysis.demo.cohort import demo_cohort
+
+        if metadata or scheme or units:
+            raise InputError(
+                "The demo has its own metadata, scheme and units. Name a file or study to use yours."
+            )
+        return demo_cohort()
+    return _someone(load_prepared(Path(source), metadata=metadata, scheme=scheme, units=units).cohort)
+
+
+def load_prepared(
+    source: Path,
+    *,
+    metadata: Path | None = None,
+    scheme: str | Path | None = None,
+    units: Units | None = None,
+) -> "Prepared":
+    """As `load_cohort`, but with every single observation and finding too."""
+    from analysis.study.database import is_study
+    from analysis.study.gathering import gather, require_fit
+    from analysis.study.preparation import prepare
+    from analysis.study.store import stored_material
+
+    if is_study(source):
+        options, stored = gather([], metadata, scheme, units), stored_material(source)
+        parts = tuple(replace(part, units=part.units or units) for part in stored.parts)
+        material = replace(stored, parts=parts).extended(options)
+    else:
+        material = options = gather([source], metadata, scheme, units)
+    require_fit(options.schemes, material.parts)
+    return prepare(material)
+
+
+def load_patients(
+    inputs: Sequence[Path],
+    atlas: Cohort,
+    *,
+    metadata: Path | None = None,
+    scheme: str | Path | None = None,
+    units: Units | None = None,
+) -> Cohort:
+    """One or more new faces to project into the atlas of a cohort, which stays as it is.
+
+    They are checked against the atlas's people, so even a single face shows a swapped or misplaced point.
+    Numbered points that fit no scheme are taken in the order of the atlas's, if there are as many.
+    """
+    from analysis.study.gathering import gather, require_fit
+    from analysis.study.preparation import prepare
+
+    material = gather(inputs, metadata, scheme, units)
+    require_fit(material.schemes, material.parts)
+    return _someone(prepare(material, atlas).cohort)
+
+
+def _someone(cohort: Cohort) -> Cohort:
+    if not cohort.ids:
+        reasons = " ".join(exclusion.reason for exclusion in cohort.excluded[:3])
+        raise InputError(f"{cohort.name} has no face that can be used. {reasons}")
+    return cohort

@@ -1,0 +1,158 @@
+"""Material into a study's database and out again, as text, JSON and plain numbers only."""
+
+import hashlib
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from analysis.errors import InputError
+from analysis.io.reading import Block
+from analysis.quality.faults import Decision
+from analysis.study.database import transaction
+from analysis.study.frame import MILLIMETRES
+from analysis.study.material import Material, Part, Table
+from analysis.study.names import label_numbers
+from analysis.template.schemes import Scheme
+
+_COORDINATES = np.dtype("<f8")
+
+
+def stored_material(folder: Path) -> Material:
+    """All that a study holds."""
+    with transaction(folder) as database:
+        return read_material(database, folder)
+
+
+def read_material(database: sqlite3.Connection, folder: Path) -> Material:
+    """As `stored_material`, within a transaction."""
+    try:
+        return Material(
+            name=folder.resolve().name,
+            parts=tuple(_read_parts(database)),
+            tables=tuple(
+                Table(name, {heading: tuple(values) for heading, values in json.loads(columns).items()})
+                for name, columns in database.execute("SELECT name, columns FROM metadata ORDER BY key")
+            ),
+            schemes=tuple(
+                Scheme(name, *map(tuple, json.loads(points)))
+                for name, points in database.execute("SELECT name, points FROM schemes ORDER BY key")
+            ),
+            decisions={key: Decision(text) for key, text in database.execute("SELECT * FROM decisions")},
+        )
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise InputError(f"The study in {folder} is damaged: some of its records cannot be read.") from error
+
+
+def _read_parts(database: sqlite3.Connection) -> Iterator[Part]:
+    layouts = {
+        key: (tuple(json.loads(labels)), dims)
+        for key, labels, dims in database.execute("SELECT * FROM layouts")
+    }
+    sources = {key: rest for key, *rest in database.execute("SELECT * FROM sources")}
+    rows = database.execute(
+        """SELECT source, observations.key, id, extras, points FROM observations
+        CROSS JOIN subjects ON subject = subjects.key ORDER BY observations.key"""
+    )
+    for source, group in groupby(rows, key=lambda row: row[0]):
+        name, layout, file_units, user_units = sources[source]
+        if not {file_units, user_units} <= {None, *MILLIMETRES}:
+            raise ValueError("unknown units")
+        labels, dims = layouts[layout]
+        _, keys, ids, extras, blobs = zip(*group, strict=True)
+        points = np.frombuffer(bytearray().join(blobs), _COORDINATES).reshape(len(keys), len(labels), dims)
+        records = json.loads(f"[{','.join(extras)}]")
+        headings = dict.fromkeys(heading for record in records for heading in record)
+        columns = {heading: tuple(record.get(heading, "") for record in records) for heading in headings}
+        yield Part(Block(name, ids, labels, points, columns, file_units), np.array(keys), user_units)
+
+
+def digests(parts: Sequence[Part]) -> Iterator[list[bytes]]:
+    """For each part, what identifies its observations: id and coordinates, in whatever file or point order."""
+    for part in parts:
+        block, seen, found = part.block, Counter[bytes](), []
+        order = np.argsort(label_numbers(block.names) or block.names)
+        # Adding zero makes −0.0 and 0.0 the same bytes.
+        values = (np.nan_to_num(block.points[:, order]) + 0.0).astype(_COORDINATES, order="C", copy=False)
+        for each, row in zip(block.ids, values, strict=True):
+            content = hashlib.sha256(json.dumps(each).encode() + row.tobytes()).digest()[:16]
+            # Two observers can agree exactly, and both are kept.
+            seen[content] += 1
+            found.append(content + str(seen[content]).encode())
+        yield found
+
+
+def stored_keys(database: sqlite3.Connection, found: Sequence[bytes]) -> list[int | None]:
+    """The key under which the study already has each digest, if it does."""
+    query = "SELECT key FROM observations WHERE digest = ?"
+    return [(database.execute(query, [digest]).fetchone() or [None])[0] for digest in found]
+
+
+def add_part(database: sqlite3.Connection, part: Part, found: Sequence[bytes]) -> int:
+    """Store the observations that are new, and return their number. The rest take on new columns and units."""
+    block, keys = part.block, stored_keys(database, found)
+    extras = [
+        {name: values[row] for name, values in block.columns.items() if values[row]}
+        for row in range(len(keys))
+    ]
+    for key, extra in zip(keys, extras, strict=True):
+        if key is not None and extra:
+            old = json.loads(
+                database.execute("SELECT extras FROM observations WHERE key = ?", [key]).fetchone()[0]
+            )
+            if old | extra != old:
+                database.execute(
+                    "UPDATE observations SET extras = ? WHERE key = ?", [_json(old | extra), key]
+                )
+    if part.units:
+        database.executemany(
+            """UPDATE sources SET user_units = :units WHERE user_units IS NOT :units
+            AND key = (SELECT source FROM observations WHERE key = :key)""",
+            ({"units": part.units, "key": key} for key in keys if key is not None),
+        )
+    new = [row for row, key in enumerate(keys) if key is None]
+    if new:
+        layout = [_json(block.names), block.points.shape[2]]
+        database.execute("INSERT OR IGNORE INTO layouts (labels, dims) VALUES (?, ?)", layout)
+        source = database.execute(
+            "INSERT INTO sources SELECT NULL, ?, key, ?, ? FROM layouts WHERE labels = ? AND dims = ?",
+            [block.source, block.units, part.units, *layout],
+        ).lastrowid
+        database.executemany(
+            "INSERT OR IGNORE INTO subjects (id) VALUES (?)", ([block.ids[row]] for row in new)
+        )
+        points = block.points.astype(_COORDINATES, copy=False)
+        database.executemany(
+            "INSERT INTO observations SELECT NULL, key, ?, ?, ?, ? FROM subjects WHERE id = ?",
+            ([source, found[row], _json(extras[row]), points[row].tobytes(), block.ids[row]] for row in new),
+        )
+    return len(new)
+
+
+def write_tables(database: sqlite3.Connection, tables: Sequence[Table]) -> None:
+    """Replace the study's metadata tables."""
+    database.execute("DELETE FROM metadata")
+    rows = [(table.name, _json(dict(table.columns))) for table in tables]
+    database.executemany("INSERT INTO metadata (name, columns) VALUES (?, ?)", rows)
+
+
+def add_scheme(database: sqlite3.Connection, scheme: Scheme) -> None:
+    """Store a scheme as the one that overrules the others, unless it does already."""
+    row = (scheme.name, _json([scheme.labels, scheme.landmarks]))
+    if database.execute("SELECT name, points FROM schemes ORDER BY key DESC").fetchone() != row:
+        database.execute("DELETE FROM schemes WHERE name = ? AND points = ?", row)
+        database.execute("INSERT INTO schemes (name, points) VALUES (?, ?)", row)
+        record(database, f"Used the scheme {scheme.name}")
+
+
+def record(database: sqlite3.Connection, action: str, observation: int | None = None) -> None:
+    """Add to the history. `action` must name nobody, since only `observation` is forgotten with its subject."""
+    database.execute("INSERT INTO history (action, observation) VALUES (?, ?)", [action, observation])
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
