@@ -1,28 +1,37 @@
 """The demo: generated children and adults, most of them typical and the rest with a simulated pattern."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from analysis.arrays import Floats
-from analysis.cohort import Cohort, Column
-from analysis.demo.patterns import TYPICAL, load_patterns
-from analysis.demo.shaping import People, Typical, fit_typical, with_signs
-from analysis.template import load_template
-from analysis.template.faces import face_surfaces, typical_weights
+from analysis.cohort import Cohort
+from analysis.demo.patterns import TYPICAL, load_patterns, pattern_strength
+from analysis.demo.shaping import People, Typical, fit_typical, random_people, with_signs
 
 # As many as in Søgaard and Bohøj's study of mouths.
 SUBJECTS = 622
-IN_EACH_PATTERN = 32
+# Patterns with more signs of the mouth get more faces. The numbers are even, and say nothing of prevalence.
+IN_PATTERN = {
+    "Williams": 60,
+    "Noonan": 30,
+    "22q11.2 deletion": 20,
+    "Fragile X": 20,
+    "Fetal alcohol": 24,
+    "Down": 50,
+    "Cornelia de Lange": 76,
+}
 SEED = 622
 YOUNGEST, OLDEST = 3.0, 40.0
 # Shares of each group and the ages that they reach: over a third are children, and as many
 # are 18 to 25, where the published norms apply.
 AGE_QUANTILES = ((0.0, 0.36, 0.72, 1.0), (YOUNGEST, 18.0, 25.0, OLDEST))
-# The range of a drawn sign's strength, where 1 is marked. The sources give no sizes; this is our convention.
-STRENGTHS = (0.85, 1.05)
+# The share of the typical variation that lies under a pattern's signs. With all of it, thin lips crumple.
+VARIETY = 0.65
+# Each drawn sign's strength is multiplied by a factor in this range, so that no two are quite alike.
+SCATTER = (0.97, 1.1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,42 +64,25 @@ def age_at(quantiles: Floats) -> Floats:
 @cache
 def _demo() -> _Demo:
     patterns, rng = load_patterns(), np.random.default_rng(SEED)
-    count = SUBJECTS - IN_EACH_PATTERN * len(patterns)
-    typical, bases = _people([count], rng), _people([IN_EACH_PATTERN] * len(patterns), rng)
-    signs = [drawn for pattern in patterns.values() for drawn in pattern.draw(IN_EACH_PATTERN, rng)]
-    strengths = [{hpo: rng.uniform(*STRENGTHS) for hpo in drawn} for drawn in signs]
-    order, tones = np.argsort(rng.random(SUBJECTS)), rng.random(SUBJECTS).round(2)
-    places = np.argsort(order)
+    sizes = {TYPICAL: SUBJECTS - sum(IN_PATTERN.values()), **IN_PATTERN}
+    order = np.argsort(rng.random(SUBJECTS))
+    names = np.repeat(np.array(list(sizes), dtype=object), list(sizes.values()))[order]
+    # Every group is pairs of one woman and one man, spread evenly over the same quantiles of age.
+    ages = age_at(np.concatenate([(np.arange(n) // 2 + rng.random(n)) / (n // 2) for n in sizes.values()]))[
+        order
+    ]
+    sexes = np.resize(np.array(["female", "male"], dtype=object), SUBJECTS)[order]
+    drawn = [drawn for name, count in IN_PATTERN.items() for drawn in patterns[name].draw(count, rng)]
+    signs = [drawn[row - sizes[TYPICAL]] if row >= sizes[TYPICAL] else () for row in order]
 
-    surfaces = np.empty((SUBJECTS, *load_template().vertices.shape), np.float32)
-    surfaces[places[:count]] = built = face_surfaces(typical.weights)
-    reference = fit_typical(replace(typical.as_cohort(built), metadata=_labelled(typical, [TYPICAL] * count)))
-    patterned = with_signs(bases, strengths, reference)
-    surfaces[places[count:]] = face_surfaces(patterned.weights)
+    everyone = random_people(ages, sexes, np.where(names == TYPICAL, 1.0, VARIETY), rng)
+    typical = fit_typical(everyone.as_cohort(pattern=names))
+    rows = np.flatnonzero(names != TYPICAL)
+    strengths = [{hpo: pattern_strength(hpo) * rng.uniform(*SCATTER) for hpo in signs[row]} for row in rows]
+    patterned = with_signs(People(everyone.surfaces[rows], ages[rows], sexes[rows]), strengths, typical)
+    everyone.surfaces[rows] = patterned.surfaces
 
-    everyone = People(
-        np.concatenate([typical.weights, patterned.weights])[order],
-        np.concatenate([typical.ages, patterned.ages])[order],
-        np.concatenate([typical.sexes, patterned.sexes])[order],
-    )
-    names = [TYPICAL] * count + [name for name in patterns for _ in range(IN_EACH_PATTERN)]
-    cohort = everyone.as_cohort(surfaces)
-    metadata = {**_labelled(everyone, [names[row] for row in order]), "skin_tone": tones}
-    for array in (surfaces, cohort.points, *metadata.values()):
+    cohort = everyone.as_cohort(pattern=names, skin_tone=rng.random(SUBJECTS).round(2))
+    for array in (everyone.surfaces, cohort.points, *cohort.metadata.values()):
         array.flags.writeable = False
-    drawn = {
-        id_: signs[row - count] if row >= count else () for id_, row in zip(cohort.ids, order, strict=True)
-    }
-    return _Demo(replace(cohort, metadata=metadata), drawn, reference)
-
-
-def _people(groups: list[int], rng: np.random.Generator) -> People:
-    """Typical people in groups of these even sizes, each with the same spread of ages in both sexes."""
-    quantiles = np.concatenate([(np.arange(size) // 2 + rng.random(size)) / (size // 2) for size in groups])
-    ages = age_at(quantiles)
-    sexes: Column = np.resize(np.array(["female", "male"], dtype=object), len(ages))
-    return People(typical_weights(ages, sexes, rng), ages, sexes)
-
-
-def _labelled(people: People, patterns: list[str]) -> dict[str, Column]:
-    return {"age": people.ages, "sex": people.sexes, "pattern": np.array(patterns, dtype=object)}
+    return _Demo(cohort, dict(zip(cohort.ids, signs, strict=True)), typical)

@@ -69,6 +69,16 @@ class Pattern:
         return [tuple(signs) for signs in faces]
 
 
+def pattern_strength(hpo: str) -> float:
+    """How strong a sign is in a pattern, where 1 is marked. The sources give no sizes: this is our convention.
+
+    Signs of the mouth, which the atlas opens on, are marked. The rest are mild, because a dozen marked
+    signs in one face make a caricature.
+    """
+    recipe = load_recipes()[hpo]
+    return 1.0 if recipe.region == "mouth" else recipe.mildest
+
+
 @cache
 def load_patterns() -> Mapping[str, Pattern]:
     """Every simulated pattern by name."""

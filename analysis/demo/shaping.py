@@ -6,45 +6,49 @@ from functools import cache
 
 import numpy as np
 
-from analysis.arrays import Floats, Mask, Surfaces
+from analysis.arrays import Floats, Shapes, Surfaces
 from analysis.clinical.curves import Expected
 from analysis.clinical.geometry import line_values
 from analysis.clinical.measurements import Measurements, take_measurements
-from analysis.clinical.measures import load_measures
 from analysis.clinical.philtrum import philtrum_depth
 from analysis.clinical.signs import load_signs
 from analysis.clinical.study_reference import StudyReference, fit_study_reference
 from analysis.cohort import Cohort, Column
 from analysis.demo.recipes import demo_landmarks, load_recipes
-from analysis.template.faces import face_landmarks, face_surfaces
+from analysis.template import load_template
+from analysis.template.faces import face_surfaces, mean_weights, typical_weights
 
-# Measures are nearly linear in the weights: this many corrections bring them within about 0.1 SD.
+GROOVE = "philtrum-depth"
+# Measures are nearly linear in the amounts: this many corrections bring them within about 0.1 SD.
 CORRECTIONS = 4
 # No face takes more than this multiple of a recipe, even if its other signs pull the opposite way.
 MOST_AMOUNT = 2.0
+# The red of a lip keeps at least this height in mm, from each first landmark down to the second. Its measure
+# is a distance, which a lip that leans forward would keep until it had turned inside out.
+LEAST_LIP = 1.5
+LIP_HEIGHTS = (("ls", "cphL", "cphR", "stoi"), ("sto", "upperEdgeL", "upperEdgeR", "li"))
 # A sign judged by eye shrinks with the face: at 3 years, to this share of an adult's.
-SIZE_BY_AGE = ((3, 18), (0.75, 1.0))
+SIZE_BY_AGE = ((3, 18), (0.6, 1.0))
 
 
 @dataclass(frozen=True, eq=False)
 class People:
-    """Generated people, before their surfaces are built."""
+    """Generated people."""
 
-    weights: Floats
-    """(n, M) on the template's modes."""
+    surfaces: Surfaces
     ages: Floats
     sexes: Column
 
-    def as_cohort(self, surfaces: Surfaces | None = None) -> Cohort:
+    def as_cohort(self, **metadata: Column) -> Cohort:
         names = demo_landmarks()
         return Cohort(
             name="Demo",
             ids=tuple(f"S{number:03}" for number in range(1, len(self.ages) + 1)),
             landmarks=names,
-            points=face_landmarks(self.weights, names),
+            points=load_template().locate(names, self.surfaces),
             in_mm=True,
-            metadata={"age": self.ages, "sex": self.sexes},
-            surfaces=surfaces,
+            metadata={"age": self.ages, "sex": self.sexes, **metadata},
+            surfaces=self.surfaces,
             synthetic=True,
         )
 
@@ -70,9 +74,17 @@ def fit_typical(cohort: Cohort) -> Typical:
     return Typical(reference, taken)
 
 
-def alike(weights: Floats, age: float, sex: str) -> People:
-    """People of one age and sex, from weights (n, M)."""
-    return People(weights, np.full(len(weights), float(age)), np.full(len(weights), sex, dtype=object))
+def alike(surfaces: Surfaces, age: float, sex: str) -> People:
+    """People of one age and sex."""
+    return People(surfaces, np.full(len(surfaces), float(age)), np.full(len(surfaces), sex, dtype=object))
+
+
+def random_people(ages: Floats, sexes: Column, variety: Floats, rng: np.random.Generator) -> People:
+    """People without signs. `variety` (n,) is 1 for the full typical variation, and 0 for the average."""
+    weights = typical_weights(ages, sexes, rng)
+    for row in np.flatnonzero(variety != 1):
+        weights[row] += (1 - variety[row]) * (mean_weights(ages[row], sexes[row]) - weights[row])
+    return People(face_surfaces(weights), ages, sexes)
 
 
 def with_signs(people: People, strengths: Sequence[Mapping[str, float]], typical: Typical) -> People:
@@ -85,43 +97,53 @@ def with_signs(people: People, strengths: Sequence[Mapping[str, float]], typical
     if not recipes:
         return people
     asked = np.array([[each.get(recipe.hpo, 0.0) for recipe in recipes] for each in strengths])
-    shapes = np.array([recipe.weights for recipe in recipes])
-    measured = np.array([recipe.marked is not None for recipe in recipes])
-    amounts = asked * ~measured * np.interp(people.ages, *SIZE_BY_AGE)[:, None]
-    signs = {column: load_signs()[recipes[column].hpo] for column in np.flatnonzero(measured)}
-    keys = {column: [key for key in (sign.measure, sign.also) if key] for column, sign in signs.items()}
-    grooved = [column for column in signs if load_measures()[keys[column][0]].kind == "groove"]
-    goals = typical.expect(people)
+    fields = np.array([recipe.field for recipe in recipes])
+    marked = np.array([recipe.marked or 0.0 for recipe in recipes])
+    amounts = asked * (marked == 0) * np.interp(people.ages, *SIZE_BY_AGE)[:, None]
+    signs = {column: load_signs()[recipes[column].hpo] for column in np.flatnonzero(marked)}
+    grooved = asked[:, [column for column, sign in signs.items() if sign.measure == GROOVE]].any(axis=1)
+    names, goals = demo_landmarks(), typical.expect(people)
+    points, moves = (load_template().locate(names, each) for each in (people.surfaces, fields))
+    lips, lip_effects = _lip_heights(points), _lip_heights(moves)
     for _ in range(CORRECTIONS if signs else 0):
-        values = _values(people.weights + amounts @ shapes, asked[:, grooved].any(axis=1))
+        values = line_values(names, points + np.tensordot(amounts, moves, 1))
+        values[GROOVE] = np.full(len(points), np.nan)
+        if grooved.any():
+            values[GROOVE][grooved] = philtrum_depth(
+                _moved(people.surfaces[grooved], amounts[grooved], fields)
+            )
         for column, sign in signs.items():
-            rows, effects = asked[:, column] > 0, _effects()[sign.hpo]
-            z = sign.direction * asked[:, column] * (recipes[column].marked or 0)
-            steps = [
-                (goals[key].mean + z * goals[key].sd - values[key]) / effects[key] for key in keys[column]
-            ]
-            step = np.clip(np.max(steps, axis=0), -amounts[:, column], MOST_AMOUNT - amounts[:, column])
+            rows, effects = asked[:, column] > 0, recipe_effects(sign.hpo)
+            z = sign.direction * asked[:, column] * marked[column]
+            keys = [key for key in (sign.measure, sign.also) if key]
+            steps = [(goals[key].mean + z * goals[key].sd - values[key]) / effects[key] for key in keys]
+            spare = (lips + amounts @ lip_effects - LEAST_LIP) / np.maximum(-lip_effects[column], 1)
+            most = np.minimum(
+                MOST_AMOUNT - amounts[:, column],
+                spare[:, lip_effects[column] < -1].min(axis=1, initial=np.inf),
+            )
+            step = np.maximum(np.minimum(np.max(steps, axis=0), most), -amounts[:, column])
             amounts[rows, column] += step[rows]
             for key, effect in effects.items():
                 values[key][rows] += effect * step[rows]
-    return replace(people, weights=people.weights + amounts @ shapes)
+    return replace(people, surfaces=_moved(people.surfaces, amounts, fields))
 
 
-def _values(weights: Floats, surfaced: Mask) -> dict[str, Floats]:
-    """Every sign's measure. Philtrum depth needs a surface, so it is NaN but for the `surfaced`."""
-    names, depth = demo_landmarks(), np.full(len(weights), np.nan)
-    if surfaced.any():
-        depth[surfaced] = philtrum_depth(face_surfaces(weights[surfaced]))
-    return {**line_values(names, face_landmarks(weights, names)), "philtrum-depth": depth}
+def _lip_heights(points: Shapes) -> Floats:
+    above, below = ([demo_landmarks().index(name) for name in names] for names in LIP_HEIGHTS)
+    return points[:, above, 1] - points[:, below, 1]
+
+
+def _moved(surfaces: Surfaces, amounts: Floats, fields: Surfaces) -> Surfaces:
+    moved: Surfaces = np.tensordot(amounts.astype(np.float32), fields, 1)
+    moved += surfaces
+    return moved
 
 
 @cache
-def _effects() -> Mapping[str, Mapping[str, float]]:
-    """What each recipe adds to each measure of the template."""
-    recipes = load_recipes()
-    weights = np.pad([recipe.weights for recipe in recipes.values()], ((1, 0), (0, 0)))
-    values = _values(weights, np.ones(len(weights), dtype=bool))
-    return {
-        hpo: {key: float(each[row] - each[0]) for key, each in values.items()}
-        for row, hpo in enumerate(recipes, start=1)
-    }
+def recipe_effects(hpo: str) -> Mapping[str, float]:
+    """What a recipe adds to each measure of the template."""
+    names, template = demo_landmarks(), load_template()
+    pair = np.array([template.vertices, template.vertices + load_recipes()[hpo].field], np.float32)
+    values = {**line_values(names, template.locate(names, pair)), GROOVE: philtrum_depth(pair)}
+    return {key: float(after - before) for key, (before, after) in values.items()}
