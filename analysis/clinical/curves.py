@@ -101,7 +101,7 @@ def _refit(
     mean = inverse @ (weighted @ values)
     squares = (values - terms @ mean) ** 2
     freedom = max(len(values) - terms.shape[1], 1) / len(values)
-    sd_inverse = np.linalg.pinv(sd_terms.T @ sd_terms, hermitian=True)
+    sd_inverse = np.linalg.pinv(sd_terms.T @ sd_terms, hermitian=True).astype(np.float64)
     relative = squares / ratio
     if relative.mean() > 0:
         log_ratio = log_ratio + sd_inverse @ (sd_terms.T @ (relative / relative.mean() - 1))

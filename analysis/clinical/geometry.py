@@ -18,6 +18,8 @@ FRAME_STEMS = ("g", "n", "se", "en", "ex", "al", "ac", "sbal", "sn", "ls", "cph"
 LEAST_FRAME_BREADTH = 2.0
 # Any three points fit their mirror image, and a few more nearly do.
 LEAST_MIRRORED = 6
+# Faces mirrored at a time, so that a large cohort is not copied three times over.
+BATCH = 2000
 # Mean distance of automatic from manual landmarks on 3D scans, in mm (White et al. 2019, Sci Rep 9:6085).
 MEAN_LANDMARK_ERROR = 1.26
 # The SD along each axis of the isotropic normal error that has that mean length.
@@ -90,9 +92,15 @@ def asymmetry(names: Sequence[str], shapes: Shapes) -> Floats:
     Object symmetry as in Mardia, Bookstein and Moreton (2000). `mirrored_landmarks(names)` must not be empty.
     """
     used, catalogue = mirrored_landmarks(names), load_catalogue()
-    faces = shapes[:, [names.index(name) for name in used]]
-    faces -= faces.mean(axis=1, keepdims=True)
-    images = faces[:, [used.index(catalogue[name].mirror) for name in used]]
+    columns = [names.index(name) for name in used]
+    partners = [used.index(catalogue[name].mirror) for name in used]
+    batches = np.array_split(shapes, len(shapes) // BATCH + 1)
+    return np.concatenate([_mirror_distances(batch[:, columns], partners) for batch in batches])
+
+
+def _mirror_distances(faces: Shapes, partners: list[int]) -> Floats:
+    faces = faces - faces.mean(axis=1, keepdims=True)
+    images = faces[:, partners]
     # The best mirror passes through the centre; its normal is this symmetric matrix's lowest eigenvector.
     normals = np.linalg.eigh(faces.transpose(0, 2, 1) @ images)[1][:, None, :, 0]
     images -= 2 * (images @ normals.transpose(0, 2, 1)) * normals

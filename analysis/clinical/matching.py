@@ -16,6 +16,8 @@ from analysis.shape.procrustes import align, centroid_size
 
 # Enough for a usable SD, and few enough to stay close in age.
 MATCHES = 30
+# With fewer of the same sex than this, both sexes are taken, and the sentence says so.
+LEAST_SAME_SEX = 8
 # Each member of a group needs only a mean to be compared with, so fewer and closer controls will do.
 GROUP_MATCHES = 10
 LEAST_GROUP_MATCHES = 2
@@ -81,6 +83,10 @@ def _match(cohort: Cohort, allowed: Mask, age: float, sex: float, most: int) -> 
         apart = np.abs(people.growth(ages[rows]) - people.growth(np.array(age)))
         order = np.argsort(apart, kind="stable")[:most]
         rows = rows[order[apart[order] <= people.LIKE_AGE]]
+    if by_sex and len(rows) < min(most, LEAST_SAME_SEX):
+        both = _match(cohort, allowed, age, 0.0, most)
+        if len(both.rows) > len(rows):
+            return both
     if not len(rows):
         cause = "No age is recorded, so nobody" if by_age and np.isnan(age) else "Nobody"
         return Matches(rows, f"{cause} in the study's reference group is of like age and sex.")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -62,6 +63,8 @@ def read_norms(path: Path) -> Norms:
     columns, units = _columns(name, read_table(path))
     keys = [_measure_keys().get(_without_unit(text)[0]) for text in columns["measure"]]
     unknown = sorted({text for text, key in zip(columns["measure"], keys, strict=True) if text and not key})
+    if not keys:
+        raise InputError(f"{name}: the table has a header but no rows.")
     if not any(keys):
         raise InputError(f"{name}: no measure in it is known. Use these names: {', '.join(load_measures())}.")
     means, sds, counts = (_numbers(name, columns, column) for column in ("mean", "sd", "n"))
@@ -97,6 +100,12 @@ def read_norms(path: Path) -> Norms:
     )
 
 
+def _plain(text: str) -> str:
+    """One line of printable text with single spaces, as the text will be shown in reports and terminals."""
+    spaced = " ".join(unicodedata.normalize("NFKC", text).split())
+    return "".join(filter(str.isprintable, spaced))
+
+
 def _words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
@@ -124,7 +133,7 @@ def _columns(name: str, table: Mapping[str, Sequence[str]]) -> tuple[dict[str, l
         words, unit = _without_unit(header)
         for column, spellings in HEADERS.items():
             if words in spellings and column not in columns:
-                columns[column], units[column] = [value.strip() for value in values], unit
+                columns[column], units[column] = [_plain(value) for value in values], unit
     if "mean" in columns and "sd" not in columns:
         both = [_MEAN_AND_SD.fullmatch(value) for value in columns["mean"]]
         if any(both):

@@ -56,7 +56,7 @@ class Finding:
     status: str
     """One of present, borderline and absent."""
     sentence: str
-    """The measurement behind it, and the reference."""
+    """The measurement behind it, against what the reference expects."""
     ruled_out: bool
     """Absent by HPO's own definition, by more than the uncertainty, against people known to be typical."""
 
@@ -124,7 +124,7 @@ def _value(assessment: Assessment, key: str, row: int) -> MeasuredValue:
     if estimated:
         remark = "Rests on an estimated landmark, so it has no z-score and gives no sign."
     elif not scored and assessment.reasons[row] is None:
-        remark = "The reference has no norm for it."
+        remark = "No norm for this measure."
     elif scored and assessment.jaw_open(key)[row]:
         remark = "The mouth is open, so it gives no sign."
     z, mean, sd = (float(array[row]) if scored else None for array in (scores.z, scores.mean, scores.sd))

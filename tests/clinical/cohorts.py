@@ -14,10 +14,16 @@ from analysis.template import load_template
 from analysis.template.faces import face_landmarks, mean_weights, typical_weights
 
 PAIRED = ("en", "ex", "ps", "pi", "pupil", "al", "ac", "cph", "ch", "go", "zy")
-NAMES = (*"g n prn sn ls sto stoi li pg gn".split(), *(stem + side for stem in PAIRED for side in "RL"))
+NAMES = (
+    *["g", "n", "prn", "sn", "ls", "sto", "stoi", "li", "pg", "gn"],
+    *(stem + side for stem in PAIRED for side in "RL"),
+)
 WHITE_PAIRS = ("en", "ex", "ac", "sbal", "cph", "ch")
 # That file's "left" is the viewer's, which is the subject's right.
-WHITE_NAMES = (*"g n prn sn ls li pg".split(), *(stem + side for stem in WHITE_PAIRS for side in "RL"))
+WHITE_NAMES = (
+    *["g", "n", "prn", "sn", "ls", "li", "pg"],
+    *(stem + side for stem in WHITE_PAIRS for side in "RL"),
+)
 
 
 def cohort_of(points, names=NAMES, in_mm=True, **metadata):

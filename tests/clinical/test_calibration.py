@@ -27,9 +27,8 @@ def pool():
 def check(title, runs):
     rates = {key: np.mean([run[key] for run in runs]) for key in runs[0]}
     worst = max(rates, key=rates.get)
-    print(
-        f"\n{title}: {len(rates)} measures, mean {np.mean([*rates.values()]):.1%}, worst {rates[worst]:.1%} {worst}"
-    )
+    mean = np.mean([*rates.values()])
+    print(f"\n{title}: {len(rates)} measures, mean {mean:.1%}, worst {rates[worst]:.1%} {worst}")
     assert len(rates) >= 10
     assert rates[worst] <= MOST_FLAGGED
 
@@ -100,8 +99,7 @@ def test_faces_at_three_and_a_half_sd_are_found(reference):
         rates[sign.name] = np.mean(noisy == Status.PRESENT), np.mean(noisy >= Status.BORDERLINE)
     worst = min(rates, key=rates.get)
     means = np.mean([*rates.values()], axis=0).round(3)
-    print(
-        f"\n{reference}: {len(rates)} signs; with error (present, at least borderline) {means}; {worst} {rates[worst]}"
-    )
+    print(f"\n{reference}: {len(rates)} signs; with error, present and at least borderline: {means}")
+    print(f"worst: {worst} {np.array(rates[worst])}")
     assert len(rates) >= 18
     assert min(flagged for _, flagged in rates.values()) > 0.9

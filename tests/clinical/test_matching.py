@@ -33,6 +33,12 @@ def test_an_infant_or_an_unknown_age_has_no_match(study):
     assert "No age is recorded" in match_person(study, None, "male").sentence
 
 
+def test_too_few_of_one_sex_are_joined_by_the_other():
+    matches = match_subject(typical(12, 0, (5, 6)), 0)
+    assert len(matches.rows) == 11
+    assert matches.sentence.endswith("not matched for sex.")
+
+
 def test_a_study_without_ages_says_that_it_cannot_match():
     matches = match_subject(cohort_of(typical(12, 0).points), 3)
     assert len(matches.rows) == 11

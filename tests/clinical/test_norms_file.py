@@ -80,6 +80,7 @@ def test_norms_from_photographs_score_only_photographs(norms):
     ("text", "cause"),
     [
         ("measure,sex,mean,sd\nch-ch,f,48,3\n", "no age"),
+        (HEADER, "no rows"),
         (HEADER + "foot,f,25,250,9\n", "no measure in it is known"),
         (HEADER + "ch-ch,f,25,wide,3\n", '"wide" is not a number'),
         (HEADER + "ch-ch,1,25,48,3\n", 'sex "1"'),
