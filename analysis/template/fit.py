@@ -25,12 +25,12 @@ FEWEST_LANDMARKS = 4
 _NOISE = 0.02
 """mm: lets the surface pass through the landmarks while keeping the system well conditioned."""
 
-# Kernels as (reach, SD) in mm. They are generous: what they cannot absorb, the modes are driven to extremes for.
+# Kernels as (reach, SD) in mm. Were they tighter, an odd landmark would drive the modes to extremes.
 _BROAD = ((45.0, 5.0), (20.0, 3.5), (11.0, 1.2))
 _FINE = ((8.0, 1.8), (4.0, 0.9), (2.0, 0.25))
 _PARTING = ((14.0, 0.8), (6.0, 0.3))
 
-# mm from the lip line: where the lips move apart, and where fine detail is withheld if nothing marks that line.
+# mm from the lip line: where the lips move apart, and where fine detail is withheld if no point marks it.
 _PARTING_REACH, _CALM_REACH = 9.0, 5.0
 
 _PUPIL_SD = 0.8
@@ -38,7 +38,9 @@ _PUPIL_SD = 0.8
 # The SD of the error in the pose and size that the landmarks arrive in: mm, radians and a ratio.
 _SHIFT_SD, _TURN_SD, _SIZE_SD = 3.0, 0.02, 0.03
 
-_OPENING_SD = {"mouth-open": 0.2}
+_OPENING_SD = 0.2
+"""The SD of the weight on the open jaw, where the landmarks can tell that the mouth is open."""
+
 _FACING_EDGES = (
     ("sto", "stoi"),
     *((f"upperEdge{place}", f"lowerEdge{place}") for place in ("R", "L", "OuterR", "OuterL")),
@@ -81,7 +83,7 @@ def _factors(lips_may_part: bool) -> Floats:
         (mean_weights(6, "male") + mean_weights(6, "female")) / 4,
     ]
     if lips_may_part:
-        people += [sd * (np.array(modes.names) == name) for name, sd in _OPENING_SD.items()]
+        people.append(_OPENING_SD * (np.array(modes.names) == "mouth-open"))
     centred = modes.cage - modes.cage.mean(axis=0)
     pose = np.array(
         [
@@ -116,9 +118,8 @@ def _kernel(columns: Indices, lips_may_part: bool) -> Floats:
         kernel = mixture(_BROAD) + np.outer(free, free[columns]) * mixture(_FINE)
     rows = np.arange(len(modes.cage))[:, None]
     first_handle = len(modes.cage) - PUPIL_HANDLES
-    return np.where(
-        (rows >= first_handle) | (columns >= first_handle), _PUPIL_SD**2 * (rows == columns), kernel
-    )
+    handle = (rows >= first_handle) | (columns >= first_handle)
+    return np.asarray(np.where(handle, _PUPIL_SD**2 * (rows == columns), kernel))
 
 
 @lru_cache(maxsize=8)

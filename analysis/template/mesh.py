@@ -25,7 +25,7 @@ class Template:
     mirror: Indices
     """(V,) each vertex's twin on the other side."""
     paint: dict[str, Floats]
-    """ "lips", "brows" and "shade" (1 in the open, 0 inside the mouth), each (V,) from 0 to 1."""
+    """The paints "lips", "brows" and "shade" (1 in the open, 0 inside the mouth), each (V,) from 0 to 1."""
     eyeball: Mask
     eye_uv: Floats
     """(V, 2) position on the eyeball seen from the front, in iris radii from the pupil."""

@@ -9,10 +9,9 @@ from importlib.resources import files
 from pathlib import Path
 from types import MappingProxyType
 
+from analysis import io
 from analysis.errors import InputError
 from analysis.template.catalogue import load_catalogue
-
-_COLUMNS = ("label", "landmark")
 
 
 @dataclass(frozen=True)
@@ -39,10 +38,7 @@ def builtin_schemes() -> Mapping[str, Scheme]:
 
 def read_scheme(path: Path) -> Scheme:
     """A scheme from a table with a `landmark` column and, unless points count from 1, a `label` column."""
-    # Imported here so that the built-in schemes do not pay for the table reader's start-up.
-    from analysis.io.tables import read_table
-
-    columns = {name.strip().casefold(): values for name, values in read_table(path).items()}
+    columns = {name.strip().casefold(): values for name, values in io.read_table(path).items()}
     if "landmark" not in columns:
         raise InputError(
             f"{path.name}: a scheme needs a column headed 'landmark' with names such as prn or chR, "
@@ -75,6 +71,9 @@ def _refuse_repeats(path: Path, kind: str, values: Sequence[str | None]) -> None
 
 
 def write_scheme(scheme: Scheme, path: Path) -> None:
-    """Save a scheme as a CSV file that `read_scheme` reads back."""
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([_COLUMNS, *zip(scheme.labels, scheme.landmarks, strict=True)])
+    """Save a scheme as a table, in the format of the path's extension, that `read_scheme` reads back."""
+    # Imported here so that the built-in schemes do not pay for the table library's start-up.
+    from analysis.io.write_table import write_table
+
+    columns = {"label": scheme.labels, "landmark": [name or "" for name in scheme.landmarks]}
+    path.write_bytes(write_table(path.name, columns, provenance={}))

@@ -15,7 +15,7 @@ from data.bake.topology import Skin
 
 # Each ring of a lining, as mm (away from the opening, backward) from its edge.
 # Just behind closed lips the two linings overlap, or a face in profile would show light between them.
-_MOUTH_LINING = ((-0.4, 1.0), (1.0, 4.0), (5.0, 9.0))
+_MOUTH_LINING = ((-0.4, 1.0), (1.0, 3.2), (4.5, 6.0))
 _MOUTH_DEPTH = 15.0
 _LID_LINING = ((0.05, 1.5), (0.6, 5.0))
 
@@ -33,7 +33,7 @@ class Head:
     eyeball: Mask
     eye_uv: Floats
     mouth_lining: Indices
-    """(rings, columns), going inward."""
+    """(rings, columns), going inward. The last ring is one vertex, repeated."""
     pupils: Indices
     contacts: Indices
     subdivision: sparse.csr_array
@@ -95,7 +95,7 @@ def assemble(skin: Skin, lips: Lips, cage: Points) -> Head:
     for eye, rows, drivers in eyes:
         eyeball[rows], eye_uv[rows] = True, eye.uv
         moved, moving = ((3 * group[:, None] + np.arange(3)).ravel() for group in (rows, drivers))
-        response[np.ix_(moved, moving)] = eye.follow.reshape(len(moved), len(moving))
+        response[moved[:, None], moving] = eye.follow.reshape(len(moved), len(moving))
     pupils = np.array([rows[-1] for _, rows, _ in eyes])
     shifts = meshes.averaging(pupils[:, None], count).T
 
@@ -111,7 +111,7 @@ def assemble(skin: Skin, lips: Lips, cage: Points) -> Head:
         mirror=mirror,
         eyeball=eyeball,
         eye_uv=eye_uv,
-        mouth_lining=mouth_lining,
+        mouth_lining=np.vstack([mouth_lining, np.broadcast_to(throat, skin.mouth[0].shape)]),
         pupils=pupils,
         contacts=np.concatenate([lips.contacts, lid_contacts, mirror[lid_contacts]]),
         subdivision=sparse.csr_array(sparse.hstack([sparse.vstack(carried), shifts])),

@@ -15,8 +15,8 @@ from data.bake.topology import Skin
 _GROWTH = {
     "ch-ch": (0.73, 0.87),
     "cph-cph": (0.74, 0.88),
-    "sn-ls": (0.82, 0.91),
-    "ls-sto": (0.86, 0.93),
+    "sn-ls": (0.81, 0.885),
+    "ls-sto": (0.85, 0.92),
     "sto-li": (0.79, 0.89),
     "al-al": (0.77, 0.87),
     "n-sn": (0.67, 0.83),
@@ -167,8 +167,8 @@ def mean_weights(callipers: Callipers, cage: Points, modes: list[Mode]) -> Float
 def spread(callipers: Callipers, cage: Points, modes: list[Mode], sex: str) -> Floats:
     """(M, M) A such that weights A @ N(0, I) give each measure its published SD.
 
-    Iterative proportional scaling (as in Deming and Stephan's raking): of all Gaussians with those SDs, this is the
-    nearest to independent modes, so the measures keep the correlations that the modes give them.
+    Iterative proportional scaling: of all Gaussians with those SDs, this is the nearest to the modes' own,
+    so the measures keep the correlations that the modes give them.
     """
     slopes = callipers.slopes(cage, np.array([mode.offsets for mode in modes]))
     factor = np.diag([mode.sd for mode in modes])

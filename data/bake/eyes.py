@@ -5,6 +5,7 @@ what they gain or lose against it, while the iris stays round and keeps its plac
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.interpolate import RBFInterpolator
@@ -34,7 +35,7 @@ class Eyeball:
     triangles: Triangles
     uv: Floats
     follow: Floats
-    """(E, 3, lid points + 3, 3): its response to the lid margin, inner corner, outer corner and that shift."""
+    """(E, 3, lid points + 3, 3): its response to the lid margin, the two corners and a pupil's shift."""
 
 
 def make_eyeball(margin: Points, inner: Floats, outer: Floats) -> Eyeball:
@@ -79,6 +80,6 @@ def make_eyeball(margin: Points, inner: Floats, outer: Floats) -> Eyeball:
     hidden = np.maximum(-meshes.signed_distance(xy, lids), 0)
     vertices = np.column_stack([xy, height(xy) - _RETREAT * hidden**2])
     rings = np.arange(_RINGS * _SPOKES).reshape(_RINGS, _SPOKES)
-    quads = np.concatenate([meshes.band(*pair) for pair in zip(rings[:-1], rings[1:], strict=True)])
+    quads = np.concatenate([meshes.band(*pair) for pair in pairwise(rings)])
     triangles = np.concatenate([meshes.triangulate(quads, vertices), meshes.fan(rings[-1], len(xy) - 1)])
     return Eyeball(vertices, triangles, offsets / IRIS_RADIUS, follow)

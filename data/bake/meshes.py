@@ -149,7 +149,7 @@ def signed_distance(points: Points, outline: Points) -> Floats:
     distance = np.linalg.norm(offsets - share[..., None] * steps, axis=-1).min(axis=1)
     angles = np.arctan2(offsets[..., 1], offsets[..., 0])
     turns = ((np.roll(angles, -1, axis=1) - angles + np.pi) % (2 * np.pi) - np.pi).sum(axis=1)
-    return np.where(np.abs(turns) > np.pi, distance, -distance)
+    return np.asarray(np.where(np.abs(turns) > np.pi, distance, -distance))
 
 
 def along(ring: Indices, positions: Floats, count: int) -> sparse.csr_array:

@@ -19,11 +19,11 @@ _LASH_SHADE = (0.06, 0.1, 0.35, 0.75, 0.95)
 
 def _lips(skin: Skin, head: Head) -> Floats:
     rings, columns = np.indices(skin.mouth.shape)
-    from_corner = np.abs(np.minimum(columns, columns.shape[1] - columns) - 2 * MOUTH_CORNER)
+    from_corner = np.abs(np.minimum(columns, len(skin.mouth[0]) - columns) - 2 * MOUTH_CORNER)
     # The vermilion narrows to a point at cheilion instead of following its ring round the corner.
     border = CORNER_RING + (2 * VERMILION_RING - CORNER_RING) * meshes.smoothstep(from_corner * 1.0, -1, 9)
     paint = np.zeros(len(head.vertices))
-    paint[skin.subdivision.shape[0] : head.mouth_lining.max() + 2] = 1
+    paint[head.mouth_lining] = 1
     paint[skin.mouth] = np.clip(0.5 + (border - rings) / 2, 0, 1)
     return paint
 
@@ -75,7 +75,7 @@ def _occlusion(head: Head) -> Floats:
 def _shade(skin: Skin, head: Head) -> Floats:
     shade = _occlusion(head)
     shade[head.mouth_lining[0]] = 0.1
-    shade[head.mouth_lining[1, 0] : head.mouth_lining.max() + 2] = 0
+    shade[head.mouth_lining[1:]] = 0
     for rings in skin.lids:
         upper, _ = lid_margins(head.vertices, rings[0])
         lashes = np.convolve(np.tile(np.isin(rings[0], upper[1:-1]), 3), np.ones(7) / 7, "same")

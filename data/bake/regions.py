@@ -39,9 +39,9 @@ def crops(head: Head, at: dict[str, Floats]) -> dict[str, Floats]:
     outer = border[border < head.mouth_lining.min()]
     y = {name: point[1] for name, point in at.items()}
     return {
-        "all": KDTree(points[outer]).query(points)[0] + _INSIDE,
+        "all": np.asarray(KDTree(points[outer]).query(points)[0]) + _INSIDE,
         "mouth": _oval(points, 39, y["prn"] + 9, y["sl"] - 9),
-        "nose": _oval(_pear(points, y["alR"], y["enR"], 0.48), 30, y["g"] + 4, y["sn"] - 9, 3),
+        "nose": _oval(_pear(points, y["alR"], y["enR"], 0.43), 30, y["g"] + 4, y["sn"] - 9, 3),
         "eyes": _oval(points, 60, y["sciR"] + 10, y["piR"] - 17, 3.5),
         "jaw": _below(points, y["sn"] - 2, 0.2),
     }

@@ -50,7 +50,7 @@ class Source:
 
     def reflect(self, offsets: Points) -> Points:
         """The same displacement on the other side of the face."""
-        return offsets[self.mirror] * np.array([-1.0, 1.0, 1.0])
+        return np.asarray(offsets[self.mirror] * (-1, 1, 1))
 
     def symmetric(self, offsets: Points) -> Points:
         """The part of a displacement that both sides share."""

@@ -10,7 +10,7 @@ from analysis.arrays import Floats, Indices, Points, Triangles
 from data.bake import meshes
 from data.bake.source import SELLION, Source
 
-# The outer edge seen from the side, as (y, z) from sellion: over the forehead, past the ear, under the jaw.
+# The outer edge from the side, as (y, z) from sellion: over the forehead, past the ear, under the jaw.
 _EDGE = [(95, 10), (76, -20), (63, -39), (44, -59), (18, -73), (-10, -78), (-40, -77), (-65, -75)]
 _EDGE += [(-89, -64), (-109, -40), (-135, -10)]
 _BELOW_THE_HEAD = -135.0
@@ -19,7 +19,7 @@ _BELOW_THE_HEAD = -135.0
 _LIP_EDGE, _LOWER_LIP_EDGE, _LID_EDGE, _LOWER_LID_EDGE = 474, 493, 1, 44
 
 VERMILION_RING = 5
-"""Which of the cage's rings round the mouth is the vermilion border; the subdivided mesh has twice as many."""
+"""Which of the cage's rings round the mouth is the vermilion border. The mesh has twice as many rings."""
 
 MOUTH_CORNER = 11
 """Which of the cage's columns round the mouth holds the right corner, counting from the upper midline."""

@@ -50,7 +50,7 @@ def measure_warps(skin: Skin, lips: Lips, cage: Points) -> dict[str, Points]:
         "sto-li": _vermilion(skin, cage, np.maximum(-lips.side, 0) ** 2, 22),
         "al-al": moving(x * bump(cage, at["alR"] * (0, 1, 1), (17, 11, 22)), _X),
         "n-sn": moving(smoothstep(y, eye[1] + 2, at["prn"][1] - 6 - 24 * aside), -_Y),
-        "sn-prn": moving(nose - 0.7 * bump(cage, at["sn"], (13, 9, 8)), _Z),
+        "sn-prn": moving(nose - 0.62 * bump(cage, at["sn"], (13, 10, 8)), _Z),
         "en-en": moving(np.tanh(x / 9) * bump(cage, eye * (0, 1, 1), (75, 26, 75)), _X),
         "en-ex": moving(np.sign(x) * from_inner_corner * orbit, _X) + moving(0.4 * (y - eye[1]) * orbit, _Y),
         "n-gn": moving(smoothstep(y, at["sto"][1] - 4 + 45 * aside, at["gn"][1] - 6), -_Y),
