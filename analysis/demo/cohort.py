@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from analysis.arrays import Floats
-from analysis.cohort import Cohort
+from analysis.cohort import Cohort, Column
 from analysis.demo.patterns import TYPICAL, load_patterns, pattern_strength
 from analysis.demo.shaping import People, Typical, fit_typical, random_people, with_signs
 
@@ -83,6 +83,7 @@ def _demo() -> _Demo:
     everyone.surfaces[rows] = patterned.surfaces
 
     cohort = everyone.as_cohort(pattern=names, skin_tone=rng.random(SUBJECTS).round(2))
-    for array in (everyone.surfaces, cohort.points, *cohort.metadata.values()):
+    shared: list[Column] = [everyone.surfaces, cohort.points, *cohort.metadata.values()]
+    for array in shared:
         array.flags.writeable = False
     return _Demo(cohort, dict(zip(cohort.ids, signs, strict=True)), typical)

@@ -70,7 +70,7 @@ class Pattern:
 
 
 def pattern_strength(hpo: str) -> float:
-    """How strong a sign is in a pattern, where 1 is marked. The sources give no sizes: this is our convention.
+    """How strong a sign is in a pattern, where 1 is marked. Our convention: the sources give no sizes.
 
     Signs of the mouth, which the atlas opens on, are marked. The rest are mild, because a dozen marked
     signs in one face make a caricature.

@@ -22,7 +22,7 @@ from analysis.template.faces import measure_mode
 from analysis.template.modes import load_modes
 from analysis.template.schemes import builtin_schemes
 
-# A recipe's modes and pushes leave these alone unless it frees them, so that one sign does not bring another with it.
+# Modes and pushes leave these alone unless the recipe frees them, so that one sign does not bring another.
 HELD = ("ch-ch", "cph-cph", "sn-ls", "ls-sto", "sto-li", "al-al", "n-sn", "sn-prn", "en-en", "en-ex")
 # Half of a marked shape can still be seen. A measured sign must also clear the 2 SD cut-off
 # by more than the uncertainty of the demo's reference.

@@ -1,0 +1,1 @@
+"""Practice questions with feedback, and each learner's progress."""
