@@ -30,6 +30,10 @@ def delimited_table(text: str, source: str) -> Table:
         if head_end > _HEAD_CHARACTERS:
             break
     head = text[:head_end]
+    if _has_spaced_labels(head):
+        return delimited_table(
+            "\n".join("\t".join(line.rsplit(None, 3)) for line in text.split("\n")), source
+        )
     separator = _separator(head, source)
     rows, ends = _rows(head, separator, source)
     header, first = split_head(rows, source)
@@ -57,6 +61,18 @@ def delimited_table(text: str, source: str) -> Table:
 
     titles = [re.sub(_GUARDED_FORMULA, r"\1", title) for title in padded(header, width)]
     return Table(source, tuple(titles), [padded(row, width) for row in sample], chunks)
+
+
+def _has_spaced_labels(head: str) -> bool:
+    """Lines like "left eye 1.5 2 3", in which spaces part both the numbers and the label's words."""
+    if any(separator in head for separator in '\t;|"'):
+        return False
+    rows = [line.rsplit(None, 3) for line in head.split("\n") if line.strip()]
+    if not all(len(row) == 4 and "," not in row[0] and all(map(is_number, row[1:])) for row in rows):
+        return False
+    return len({len(row[0].split()) for row in rows}) > 1 and not any(
+        is_number(row[0].split()[0]) for row in rows
+    )
 
 
 def _has_row_names(header: Sequence[str], sample: Sequence[Sequence[str]]) -> bool:
@@ -99,11 +115,14 @@ def _separator(head: str, source: str) -> str:
         widths = Counter(len(row) for row in rows if len(row) > 1)
         numbers = sum(is_number(cell) for row in rows if len(row) > 1 for cell in row[:200])
         words = sum(bool(cell) for row in rows for cell in row[:200]) - numbers
+        even = max(widths.values(), default=0)
         if separator != " ":
-            if widths.total() >= min(2, len(rows)) and widths:
-                scores[separator] = (numbers, max(widths.values()), -words)
-        elif widths and (numbers >= words or (not scores and max(widths.values()) == len(rows))):
-            scores[separator] = (numbers, max(widths.values()), -words)
+            fits = even and widths.total() >= min(2, len(rows))
+        else:
+            as_even = all(even >= score[1] for score in scores.values())
+            fits = even and as_even and (numbers >= words or (not scores and even == len(rows)))
+        if fits:
+            scores[separator] = (numbers, even, -words)
     return max(scores, key=scores.__getitem__, default=",")
 
 

@@ -57,7 +57,7 @@ _SIGNATURES = (
     (re.compile(r"\A\s*version:? *1(\.0)?\s*\n", re.IGNORECASE), read_pts),
     (re.compile(r"\A\s*\{\s*\""), _read_json),
 )
-"""Formats that are also met as .txt or .csv."""
+"""Formats that are also met as .txt. Excel saves an edited .fcsv as .csv."""
 
 
 def suffix_of(name: str) -> str:
@@ -86,10 +86,14 @@ def read_source(source: Source, progress: Callable[[float], None]) -> Reading:
     if suffix not in (*_READERS, *_PLAIN_TEXT) and not source.chosen:
         raise InputError(f"{name}: {suffix} is not a landmark format that Faceatlas reads.")
     text = text_of(source)
+    if not text or text.isspace():
+        raise NoLandmarksError(f"{name}: the file is empty, so it holds no landmarks.")
     if suffix in _READERS:
         return _READERS[suffix](text, name)
     for signature, reader in _SIGNATURES:
-        if signature.search(text, 0, _OPENING_CHARACTERS):
+        if (suffix not in (".csv", ".tsv") or reader is read_fcsv) and signature.search(
+            text, 0, _OPENING_CHARACTERS
+        ):
             return reader(text, name)
     table = delimited_table(text, name)
     pieces = len(text) // CHUNK_CHARACTERS + 1

@@ -15,7 +15,7 @@ from analysis.io.headers import AxisGroup, find_columns
 from analysis.io.limits import MAX_OBSERVATIONS, check_counts, require_at_most
 from analysis.io.long_keys import Coded, coded, count_pairs, filled_down, find_keys, pairs, rank_within
 from analysis.io.reading import Block, Reading, numbered
-from analysis.io.table import Cells, Table, as_text, distinct_titles, load_cells
+from analysis.io.table import PROVENANCE_COLUMN, Cells, Table, as_text, distinct_titles, load_cells
 from analysis.io.text import shown, stem_of
 
 
@@ -71,7 +71,11 @@ def read_long(table: Table, groups: Sequence[AxisGroup]) -> Reading:
         "content" if keys.has_ids else "file name",
     )
     rows = _Rows(observation, landmark, names, cells.numbers.reshape(len(landmark), len(groups), -1))
-    blocks = _blocks(whole, rows, by_position=keys.landmark is None, order=keys.order)
+    order = keys.order
+    is_our_export = PROVENANCE_COLUMN in table.header
+    if order is None and not is_our_export and all(re.fullmatch(r"[0-9]{1,9}", name) for name in names):
+        order = np.array(names, dtype=np.float64)
+    blocks = _blocks(whole, rows, by_position=keys.landmark is None, order=order)
     if len(groups) > 1:
         sets = [group.name or str(number) for number, group in enumerate(groups, start=1)]
         blocks = [_labelled(block, sets) for block in blocks]
@@ -163,8 +167,6 @@ def _constant_values(text: pl.Series, observation: Indices, count: int) -> tuple
 
 def _landmark_order(rows: _Rows, sizes: Indices, common: Mask, order: Floats | None) -> Indices:
     """Each landmark's place: by its number if it has one, or else as the fullest observation lists them."""
-    if order is None and all(re.fullmatch(r"[0-9]{1,9}", name) for name in rows.names):
-        order = np.array(rows.names, dtype=np.float64)
     if order is None:
         order = np.arange(len(rows.names), dtype=np.float64)
         held = np.bincount(rows.observation, weights=common[rows.landmark], minlength=len(sizes))

@@ -11,7 +11,7 @@ from analysis.io.text import MISSING_WORDS
 
 _COMMA_THOUSANDS = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
 _POINT_THOUSANDS = r"^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"
-_SPACED_THOUSANDS = r"(\d)[ \u00a0\u202f'’](\d{3})"
+_SPACED_THOUSANDS = r"(\d)[ '’](\d{3})"
 _EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _NOWHERE: Indices = np.empty(0, dtype=np.intp)
 
@@ -35,7 +35,10 @@ def to_numbers(cells: pl.Series) -> Numbers:
         return Numbers(plain.to_numpy(), _NOWHERE, _NOWHERE)
 
     text = (
-        cells.fill_null("").str.replace("−", "-", literal=True).str.replace_all(_SPACED_THOUSANDS, "${1}${2}")
+        cells.fill_null("")
+        .str.normalize("NFKC")
+        .str.replace("−", "-", literal=True)
+        .str.replace_all(_SPACED_THOUSANDS, "${1}${2}")
     )
     either = text.str.contains(_EITHER_WAY)
     by_commas, by_points = text.str.contains(_COMMA_THOUSANDS), text.str.contains(_POINT_THOUSANDS)

@@ -101,8 +101,11 @@ def read_markups(document: Mapping[str, Any], source: str) -> Reading:
         points = np.full((len(controls), 3), np.nan)
         for index, control in enumerate(controls):
             labels.append(str(control.get("label") or ""))
-            if control.get("positionStatus", "defined") == "defined" and "position" in control:
-                place = f"{source}, point {len(labels)}"
+            place = f"{source}, point {len(labels)}"
+            status = str(control.get("positionStatus", "defined")).strip().lower()
+            if status not in ("defined", "undefined", "preview", "missing"):
+                raise InputError(f"{place}: its positionStatus, {shown(status)}, is not one of Slicer's.")
+            if status == "defined" and "position" in control:
                 position = json_point(control["position"], place)
                 if len(position) != 3:
                     raise InputError(f"{place}: expected 3 coordinates, found {len(position)}.")

@@ -13,7 +13,7 @@ from analysis.errors import InputError
 from analysis.io.limits import MAX_COLUMNS, MAX_POINTS, require_at_most
 from analysis.io.numbers import to_numbers
 from analysis.io.reading import NoLandmarksError
-from analysis.io.text import is_number, shown
+from analysis.io.text import MISSING_WORDS, is_number, shown
 
 HEAD_ROWS = 60
 """Filled rows that are looked at to find the separator and the header."""
@@ -50,7 +50,7 @@ def split_head(rows: Sequence[Sequence[str]], source: str) -> tuple[list[str], i
         raise NoLandmarksError(f"{source}: the file is empty, so it holds no landmarks.")
     usual = max(Counter(filled.values()).items(), key=lambda item: (item[0] > 1, item[0] * item[1]))[0]
     full = [at for at, count in filled.items() if count > usual / 2]
-    body = next((at for at in full if filled[at] >= min(usual, 3) and _is_data(rows[at])), len(rows))
+    body = next((at for at in filled if _is_data(rows[at], usual)), len(rows))
     above = [at for at in full if at < body and not _is_remark(rows[at])]
     if not above:
         return [], min(body, full[0]) if body == len(rows) else body
@@ -75,10 +75,16 @@ def _extent(row: Sequence[str]) -> int:
     return max(at for at, cell in enumerate(row) if cell)
 
 
-def _is_data(row: Sequence[str]) -> bool:
+def _is_data(row: Sequence[str], usual: int) -> bool:
+    """A full row with a number in it, or a row that has nothing but numbers and gaps after its first cell."""
     cells = [cell for cell in row if cell]
     counts_columns = len(cells) > 2 and cells == [str(number) for number in range(len(cells))]
-    return any(map(is_number, cells)) and not counts_columns and not _is_remark(row)
+    if counts_columns or _is_remark(row):
+        return False
+    is_value = [is_number(cell) or cell.lower() in MISSING_WORDS for cell in row]
+    if all(is_value[1:]) and any(row[1:]) and (is_value[0] or len(cells) >= usual):
+        return True
+    return len(cells) > usual / 2 and len(cells) >= min(usual, 3) and any(map(is_number, cells))
 
 
 def _is_remark(row: Sequence[str]) -> bool:

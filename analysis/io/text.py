@@ -1,6 +1,7 @@
 """Text, numbers and rows of coordinates, as the text formats share them."""
 
 import json
+import math
 import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -36,10 +37,12 @@ MISSING_WORDS = frozenset(
 )
 _NUMBER = re.compile(r"[-+−]?(?:[0-9]+(?:[.,][0-9]+)*[.,]?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?")
 _COUNT = re.compile(r"[0-9]{1,15}")
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
+"""A few names among numbers are too little prose to choose among more, or to count as garbled."""
 
 
 def decode(data: bytes, source: str) -> str:
-    match = charset_normalizer.from_bytes(data).best()
+    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf).best()
     if match is None:
         raise InputError(f"{source}: this is not a text file, or it is damaged.")
     return str(match)

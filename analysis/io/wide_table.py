@@ -108,8 +108,10 @@ def _reading(
         headers.stated_units(table.header, numeric, source),
         "content" if subject is not None else "position" if count > 1 else "file name",
     )
-    note = f"{source}: from row {cells.rows[count:][:1].sum()} on there are no coordinates; that was read as a note."
-    return Reading((block,), warnings=(note,) if count < len(points) else ())
+    notes = (
+        f"{source}, row {row}: this was read as a note, not a subject." for row in cells.rows[count:][:3]
+    )
+    return Reading((block,), warnings=tuple(notes))
 
 
 def _is_note(cells: Sequence[str]) -> bool:
