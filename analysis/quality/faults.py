@@ -9,7 +9,7 @@ LISTED = 8
 
 
 class Kind(StrEnum):
-    """The kinds of fault. The last four may be no fault at all."""
+    """The kinds of fault. The last five may be no fault at all."""
 
     COUNT = "wrong count"
     MISSING = "missing points"
@@ -21,6 +21,7 @@ class Kind(StrEnum):
     SCRAMBLED = "does not fit"
     CONFLICT = "conflicting repeat"
     OPEN_MOUTH = "open mouth"
+    POSSIBLE_SWAP = "possible swap"
     LOOKALIKE = "possible duplicate"
     SIZE = "unusual size"
     UNUSUAL = "unusual shape"
@@ -34,7 +35,7 @@ class Decision(StrEnum):
     REPAIR = "repair"
 
 
-_DOUBTS = frozenset({Kind.OPEN_MOUTH, Kind.LOOKALIKE, Kind.SIZE, Kind.UNUSUAL})
+_DOUBTS = frozenset({Kind.OPEN_MOUTH, Kind.POSSIBLE_SWAP, Kind.LOOKALIKE, Kind.SIZE, Kind.UNUSUAL})
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,11 @@ def default_decision(faults: Sequence[Fault]) -> Decision:
 
 def possible_decisions(faults: Sequence[Fault]) -> tuple[Decision, ...]:
     """What the user may choose for a placement with these faults."""
-    clear = [fault for fault in faults if fault.clear]
+    repairable = all(fault.repair for fault in faults if fault.clear)
     possible = {
         Decision.KEEP: not any(fault.blocking for fault in faults),
         Decision.LEAVE_OUT: True,
-        Decision.REPAIR: bool(clear) and all(fault.repair for fault in clear),
+        Decision.REPAIR: repairable and any(fault.repair for fault in faults),
     }
     return tuple(decision for decision, allowed in possible.items() if allowed)
 

@@ -54,7 +54,7 @@ def evenly(count: int, most: int) -> Indices:
 
 def mirror(shapes: Shapes) -> Shapes:
     """The shapes with x negated."""
-    return shapes * np.array([-1.0, 1.0, 1.0])[: shapes.shape[-1]]
+    return np.concatenate([-shapes[..., :1], shapes[..., 1:]], axis=-1)
 
 
 def fit_on(shapes: Shapes, targets: Floats, use: Mask, scale: bool = True) -> Alignment:

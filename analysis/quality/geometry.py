@@ -18,6 +18,9 @@ SUSPECT_OVERALL = 2.0
 # A point is misplaced if it is further off than dysmorphic features go, and its neighbours have stayed behind.
 MISPLACED, MISPLACED_MM = 6.0, 14.0
 ALONE = 0.6
+# ... and if it is this much further off than the cohort's own tail, or than a subgroup of this share, reaches.
+BEYOND_OTHERS = 1.5
+SUBGROUP_SHARE, SUBGROUP_PEOPLE = 0.15, 3
 # No face has a point this far off, even in company. The widest gape is about 50 mm.
 IMPOSSIBLE, IMPOSSIBLE_MM = 12.0, 60.0
 # The median point of an infant's face among adults is about 5 mm off.
@@ -36,8 +39,9 @@ INCH = 25.4
 def suspects(points: Shapes, reference: Reference) -> Mask:
     """Which of these faces, fitted to the reference by least squares, deserve a closer look."""
     off = lengths(points - reference.shape)
-    suspect: Mask = (off > _limit(reference, SUSPECT, SUSPECT_MM)).any(axis=1)
-    suspect |= ~((off / reference.spread).mean(axis=1) < SUSPECT_OVERALL)
+    # Written so that a face with NaN points is a suspect.
+    suspect: Mask = ~((off / reference.spread).mean(axis=1) < SUSPECT_OVERALL)
+    suspect |= (off > _limit(reference, SUSPECT, SUSPECT_MM)).any(axis=1)
     suspect[reversed_neighbours(points, reference)[0]] = True
     return suspect
 
@@ -57,10 +61,11 @@ def examine(
     mirrored = Fault(Kind.MIRRORED, text, repair="mirror it back")
     found += [(int(row), mirrored) for row in np.flatnonzero(laid.mirrored & ~scrambled)]
 
-    for row, one, other in find_swaps(points, reference, ~scrambled):
+    for row, one, other, certain in find_swaps(points, reference, ~scrambled):
         points[row, [one, other]] = points[row, [other, one]]
-        text = f"has landmarks {names[one]} and {names[other]} swapped"
-        found.append((row, Fault(Kind.SWAPPED, text, (one, other), "swap them back")))
+        kind, verb = (Kind.SWAPPED, "has") if certain else (Kind.POSSIBLE_SWAP, "may have")
+        text = f"{verb} landmarks {names[one]} and {names[other]} swapped"
+        found.append((row, Fault(kind, text, (one, other), "swap them back")))
     points[scrambled] = np.nan
 
     misplaced = _misplaced(points, reference, gape)
@@ -108,14 +113,14 @@ def odd_sizes(sizes: Floats, reference: Reference, photographs: bool) -> Iterato
 
 
 def landmark_words(names: Sequence[str], which: Sequence[int]) -> str:
-    """ "landmark sn" or "landmarks sn and ls"."""
+    """Such as "landmark sn" or "landmarks sn and ls", for a sentence."""
     return f"landmark{'s' * (len(which) > 1)} {listing([names[index] for index in which])}"
 
 
 def _misplaced(points: Shapes, reference: Reference, gape: Gape | None) -> Mask:
     residuals = points - reference.shape
     off = lengths(residuals)
-    faces, which = np.nonzero(off > _limit(reference, MISPLACED, MISPLACED_MM))
+    faces, which = np.nonzero(off > _misplaced_limit(reference))
     beside = residuals[faces[:, None], reference.neighbours[which, :CLOSE_NEIGHBOURS]]
     apart = np.fmin.reduce(lengths(beside - residuals[faces, which][:, None]), axis=1)
     misplaced = np.zeros(off.shape, bool)
@@ -125,6 +130,16 @@ def _misplaced(points: Shapes, reference: Reference, gape: Gape | None) -> Mask:
         parted = (excess > gape.limit) & (excess < LIPS_ALONE_MM * reference.millimetre)
         misplaced &= ~(parted & gape.moving & (off < 1.3 * excess))
     return misplaced | (off > _limit(reference, IMPOSSIBLE, IMPOSSIBLE_MM))
+
+
+def _misplaced_limit(reference: Reference) -> Floats:
+    limit = _limit(reference, MISPLACED, MISPLACED_MM)
+    off = np.sort(np.nan_to_num(lengths(reference.residuals)), axis=0)
+    tail = np.where(off < limit, off, 0).max(axis=0)
+    subgroup = off[-min(len(off), max(SUBGROUP_PEOPLE, round(SUBGROUP_SHARE * len(off))))]
+    subgroup[subgroup > IMPOSSIBLE * reference.spread] = 0
+    widened: Floats = np.maximum(limit, BEYOND_OTHERS * np.maximum(tail, subgroup))
+    return widened
 
 
 def _limit(reference: Reference, spreads: float, millimetres: float) -> Floats:

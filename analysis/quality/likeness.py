@@ -42,7 +42,9 @@ def template_points(names: Sequence[str], dims: int) -> tuple[Indices, Points]:
     known = np.flatnonzero([template.knows(name) for name in names])
     if not len(known):
         return known, np.empty((0, dims))
-    return known, np.asarray(template.locate([names[index] for index in known]), np.float64)[:, :dims]
+    return known, np.asarray(template.locate([names[index] for index in known.tolist()]), np.float64)[
+        :, :dims
+    ]
 
 
 def radius(points: Points) -> float:

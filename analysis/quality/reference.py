@@ -98,7 +98,8 @@ def _spread(distances: Floats) -> Floats:
 
 
 def _standard(shape: Points) -> Points:
-    return (shape - np.nanmean(shape, axis=0)) / max(radius(shape), TINY)
+    centre: Floats = np.nanmean(shape, axis=0)
+    return (shape - centre) / max(radius(shape), TINY)
 
 
 def _most_central(sample: Shapes) -> Points:

@@ -22,7 +22,7 @@ def repair(shapes: Shapes, faults: Sequence[Sequence[Fault]], reference: Referen
             which = list(fault.landmarks)
             if fault.kind is Kind.MIRRORED:
                 shape[:] = mirror(shape)
-            elif fault.kind is Kind.SWAPPED:
+            elif fault.kind in (Kind.SWAPPED, Kind.POSSIBLE_SWAP):
                 shape[which] = shape[which[::-1]]
             elif fault.kind is Kind.UNITS:
                 shape *= fault.factor

@@ -12,6 +12,8 @@ from analysis.quality.reference import Reference
 
 # Observers differ by 1 to 2 mm, and by 5 mm at worst on vague landmarks (White et al. 2019).
 SLIP, SLIP_MM = 7.0, 7.0
+# Where observers disagree on a point of one face, all its placements are far from their median: that is no slip.
+SLIP_ALONE = 3.0
 # Two people differ by 1.4 spreads at their median landmark, and two placements of one face by about 0.4.
 OTHER_FACE, OTHER_FACE_MM = 0.9, 2.0
 # A year's growth in a young child; placing landmarks again changes size by about 1%.
@@ -67,6 +69,7 @@ def disagreements(
             off = lengths(points - quantile(points, axis=1)[:, None])
             usual = quantile(np.where(off > 0, off, np.nan).reshape(-1, len(names)), axis=0)
             slips = off > np.fmax(SLIP * usual, SLIP_MM * reference.millimetre)
+            slips &= off > SLIP_ALONE * quantile(off, axis=1)[:, None]
             slips &= ((~other).sum(axis=1) >= 3)[:, None, None]
             for index, member in np.argwhere(slips.any(axis=2)):
                 which = tuple(np.flatnonzero(slips[index, member]).tolist())

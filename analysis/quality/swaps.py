@@ -15,6 +15,8 @@ REVERSED_SD = 5.0
 LEAST_APART_MM = 2.0
 # Swapping back must leave under this share of the squared error. One point that strays past another leaves half.
 REMAINING = 0.4
+# Points as close as a lid and its crease can truly cross, so their swap is certain only if it explains nearly all.
+CLOSE_MM, CLOSE_REMAINING = 9.0, 0.1
 # Points this many spreads from their place are tried against whichever places they are near.
 FAR = 3.0
 CLOSE_NEIGHBOURS = 3
@@ -32,8 +34,8 @@ def reversed_neighbours(points: Shapes, reference: Reference) -> tuple[Indices, 
     return faces, first[found], second[found]
 
 
-def find_swaps(points: Shapes, reference: Reference, among: Mask) -> list[tuple[int, int, int]]:
-    """(face, landmark, landmark) for each swap in the `among` faces, which lie over the reference."""
+def find_swaps(points: Shapes, reference: Reference, among: Mask) -> list[tuple[int, int, int, bool]]:
+    """(face, landmark, landmark, certain) for each swap in the `among` faces, which lie over the reference."""
     shape = reference.shape
     residuals = points - shape
     faces, strays = np.nonzero((lengths(residuals) > FAR * reference.spread) & among[:, None])
@@ -61,12 +63,15 @@ def find_swaps(points: Shapes, reference: Reference, among: Mask) -> list[tuple[
     remaining = (after / (before + TINY)).min(axis=0)
     sure = (remaining < REMAINING) & (1 - along > REVERSED_SD * _pair_sd(first, second, reference))
 
-    swaps, taken = [], set()
+    certain = (lengths(usual) > CLOSE_MM * reference.millimetre) | (remaining < CLOSE_REMAINING)
+
+    swaps = []
+    taken: set[tuple[int, int]] = set()
     for index in np.flatnonzero(sure)[np.argsort(remaining[sure], kind="stable")]:
         row, one, other = int(face[index]), *sorted((int(first[index]), int(second[index])))
         if not {(row, one), (row, other)} & taken:
             taken |= {(row, one), (row, other)}
-            swaps.append((row, one, other))
+            swaps.append((row, one, other, bool(certain[index])))
     return swaps
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from analysis.errors import InputError
 
 FILE_NAME = "study.sqlite"
+CACHE_NAME = "cache"
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"FcAt")
 # Long enough for another process's largest import to finish.

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.arrays import Shapes
+from analysis.io.reading import MILLIMETRES
 from analysis.quality.fitting import evenly, quantile
 from analysis.quality.likeness import SAMPLE, Likeness, likeness
 from analysis.shape.procrustes import centroid_size
 from analysis.template.catalogue import load_catalogue
 
-MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
 # A cohort's median face over the adult template: from newborns to large men. Inches (0.039) fall outside.
 SMALLEST_FACE, LARGEST_FACE = 0.47, 1.5
 # The correlation of heights in the file with heights on the template, for a face within about 45° of upright.

@@ -1,25 +1,31 @@
 """Files and options, read into material."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from itertools import islice, starmap
 from pathlib import Path
 
 from analysis.errors import InputError
 from analysis.io import read_landmarks, read_table
-from analysis.io.reading import Block, Reading, Units
+from analysis.io.formats import read_source
+from analysis.io.reading import MILLIMETRES, Block, Reading, Refusal, Units
+from analysis.io.sources import find_sources
 from analysis.quality.faults import LISTED
-from analysis.study.frame import MILLIMETRES
 from analysis.study.material import Material, Part, Progress, Table, input_name, numbered_parts
 from analysis.study.merging import without_stray_tail
 from analysis.study.names import match_names
 from analysis.study.recognition import apply_scheme, find_scheme
 from analysis.template.schemes import Scheme
 
+# Metadata comes in a few tables. A folder of more files than this is not searched any further for them.
+MOST_TABLES = 100
+
 
 def gather(
     inputs: Sequence[Path],
     metadata: Path | None = None,
-    scheme: str | Path | None = None,
+    scheme: str | Path | Scheme | None = None,
     units: Units | None = None,
     progress: Progress | None = None,
 ) -> Material:
@@ -40,6 +46,17 @@ def gather(
         schemes=chosen,
         warnings=(*reading.warnings, *refusals),
     )
+
+
+def tables_among(inputs: Sequence[Path]) -> tuple[Table, ...]:
+    """The sound tables in input that holds no landmarks. A damaged landmark table is not one of them."""
+    tables: list[Table] = []
+    with ExitStack() as open_files:
+        for source in islice(find_sources(inputs, open_files), MOST_TABLES):
+            if not isinstance(source, Refusal):
+                with suppress(InputError):
+                    tables += starmap(Table, read_source(source, lambda _: None).tables.items())
+    return tuple(tables)
 
 
 def require_fit(schemes: Sequence[Scheme], parts: Sequence[Part]) -> None:

@@ -41,8 +41,8 @@ _OCCASION = _set(
 )
 # Words that leave a heading's meaning alone. Any other does not: "maternal age" is no age, "age at onset" neither.
 _NEUTRAL = _PERSON | _set("s face of at in the on no nr num number code id name dd mm yy yyyy")
-_ROLES = (
-    (Role.AGE, _set("age alter edad leeftijd eta"), _OCCASION | YEARS_IN.keys() | _set("decimal current time")),
+_ROLES: tuple[tuple[Role, frozenset[str], frozenset[str]], ...] = (
+    (Role.AGE, _set("age alter edad leeftijd eta"), _OCCASION | set(YEARS_IN) | _set("decimal current time")),
     (Role.SEX, _set("sex gender geschlecht sexe sexo sesso geslacht"), _set("birth assigned biological m f")),
     (Role.BIRTH, _set("dob birth birthdate birthday born dateofbirth geburtsdatum"), _set("date day")),
     (Role.DATE, _set("date dov dos doe datum visitdate scandate examdate"), _OCCASION | _set("taken time seen")),

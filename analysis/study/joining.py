@@ -76,6 +76,17 @@ def match_ids(faces: Sequence[str], listed: Sequence[str]) -> dict[str, str]:
     return pairs
 
 
+def near_ids(faces: Sequence[str], listed: Iterable[str]) -> set[str]:
+    """The listed ids that could be a spelling of any of the faces', however doubtfully."""
+    whole, shortened = _index(faces, _tokens).keys(), _index(faces, _prefixes).keys()
+    return {
+        value
+        for value in listed
+        if any(key in whole or key in shortened for key in _tokens(value))
+        or any(key in whole for key in _prefixes(value))
+    }
+
+
 def joined_columns(
     join: Join, ids: Sequence[str], known: Mapping[str, Column]
 ) -> tuple[dict[str, Column], list[str]]:

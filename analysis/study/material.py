@@ -1,6 +1,6 @@
 """What a cohort is made from, whether it has just been read from files or was stored in a study."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -63,10 +63,11 @@ class Material:
     def extended(self, more: "Material") -> "Material":
         """This material followed by more, whose observations get new keys."""
         start = max((int(part.keys.max()) + 1 for part in self.parts), default=0)
+        renewed = [table.columns for table in more.tables]
         return replace(
             self,
             parts=self.parts + tuple(replace(part, keys=part.keys + start) for part in more.parts),
-            tables=tuple(table for table in self.tables if table not in more.tables) + more.tables,
+            tables=tuple(table for table in self.tables if table.columns not in renewed) + more.tables,
             schemes=self.schemes + more.schemes,
             warnings=self.warnings + more.warnings,
         )
@@ -80,6 +81,10 @@ def numbered_parts(blocks: Sequence[Block], units: Units | None = None) -> tuple
         for block, end in zip(blocks, ends, strict=True)
         if block.ids
     )
+
+
+def count_observations(parts: Iterable[Part]) -> int:
+    return sum(len(part.keys) for part in parts)
 
 
 def input_name(paths: Sequence[Path]) -> str:

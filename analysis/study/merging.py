@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 import numpy as np
 
 from analysis.arrays import Indices, Shapes
+from analysis.io.reading import MILLIMETRES
 from analysis.quality.faults import listing
-from analysis.study.frame import MILLIMETRES, settle_frame
-from analysis.study.material import Part
+from analysis.study.frame import settle_frame
+from analysis.study.material import Part, count_observations
 from analysis.study.names import label_numbers
 from analysis.study.recognition import Naming, match_numbers, recognise
 from analysis.template.schemes import Scheme
@@ -53,7 +53,9 @@ def merge(parts: Sequence[Part], schemes: Sequence[Scheme], like: Sequence[str] 
             if labels not in numbers_of:
                 numbers_of[labels] = label_numbers(labels)
             layouts[numbers_of[labels] or labels, part.block.points.shape[2]].append(part)
-    groups = sorted(layouts.values(), key=lambda group: (-_count(group), -len(group[0].block.names)))
+    groups = sorted(
+        layouts.values(), key=lambda group: (-count_observations(group), -len(group[0].block.names))
+    )
     main, dims = _recognise(groups[0], schemes), groups[0][0].block.points.shape[2]
     main_names = main.names
     if len(like) == len(main_names) and not any(main.known) and not set(like) & set(main_names):
@@ -72,9 +74,10 @@ def merge(parts: Sequence[Part], schemes: Sequence[Scheme], like: Sequence[str] 
             continue
         akin = 2 * len(set(labels) & set(main.labels)) >= len(labels) or bool(numbers_of[labels])
         for part in group:
-            batches[PurePosixPath(part.block.source).suffix.casefold(), akin].append((part, names))
+            batches[bool(part.units or part.block.units), akin].append((part, names))
 
-    pieces, warnings, sized = [], [], 0
+    pieces, sized = [], 0
+    warnings: list[str] = []
     for batch in (batch for similar in batches.values() for batch in _split_batches(similar)):
         piece, in_mm, notes = _settle(batch)
         pieces.append(piece)
@@ -89,10 +92,6 @@ def merge(parts: Sequence[Part], schemes: Sequence[Scheme], like: Sequence[str] 
     return Merged(
         whole_piece.keys, whole_piece.names, whole_piece.points, in_mm, main, misfits, tuple(warnings)
     )
-
-
-def _count(parts: Sequence[Part]) -> int:
-    return sum(len(part.keys) for part in parts)
 
 
 def _recognise(group: Sequence[Part], schemes: Sequence[Scheme]) -> Naming:
@@ -149,8 +148,8 @@ def _settle(batch: Sequence[tuple[Part, tuple[str, ...]]]) -> tuple[_Piece, bool
         )
     piece, _ = _stack(pieces, least_share=0)
     parts, points = [part for part, _ in batch], piece.points
-    stated = 2 * _count([part for part in parts if part.block.units]) > len(points)
-    ordered = 2 * _count([part for part in parts if part.units]) > len(points)
+    stated = 2 * count_observations([part for part in parts if part.block.units]) > len(points)
+    ordered = 2 * count_observations([part for part in parts if part.units]) > len(points)
     source = parts[0].block.source + (f" and {len(parts) - 1:,} more" if len(parts) > 1 else "")
     framed = settle_frame(source, piece.names, points, stated, ordered)
     return _Piece(piece.keys, framed.names, framed.points), framed.in_mm, framed.warnings

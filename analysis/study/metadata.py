@@ -89,7 +89,7 @@ def _ages(heading: str, values: Column, ids: Sequence[str], warnings: list[str])
         )
         return None
     if wrong.any():
-        examples = dict.fromkeys(f"{ids[row]} ({values[row]})" for row in np.flatnonzero(wrong))
+        examples = dict.fromkeys(f"{ids[row]} ({values[row]})" for row in np.flatnonzero(wrong).tolist())
         warnings.append(f"The age of {listing(list(examples))} is not a possible one, and is left blank.")
     return np.where(wrong, np.nan, ages)
 
@@ -137,7 +137,7 @@ def _ages_from_dates(
     wrong = given & ~((ages >= 0) & (ages <= OLDEST))
     if wrong.any():
         examples = dict.fromkeys(
-            f"{ids[r]} ({text[birth][r]}, {text[visit][r]})" for r in np.flatnonzero(wrong)
+            f"{ids[r]} ({text[birth][r]}, {text[visit][r]})" for r in np.flatnonzero(wrong).tolist()
         )
         warnings.append(f"The dates of {listing(list(examples))} give no possible age.")
     if others and (doubtful := given & ~wrong & (ages != others[0])).any():

@@ -88,6 +88,8 @@ def observe(material: Material, like: Sequence[str] = ()) -> Observations:
     occasions = {name: v for name, v in text.items() if role(name) in (Role.VISIT, Role.DATE, Role.AGE)}
     if ids != file_ids and not replicates:
         occasions["file"] = np.array(file_ids, object)
+    people = len(set(ids))
+    occasions = {name: v for name, v in occasions.items() if len(set(zip(ids, v, strict=True))) > people}
     numbers: dict[tuple[str, ...], int] = {}
     visits = np.array(
         [numbers.setdefault(v, len(numbers)) for v in zip(ids, *occasions.values(), strict=True)]

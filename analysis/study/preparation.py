@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -108,13 +108,15 @@ def prepare(material: Material, atlas: Cohort | None = None) -> Prepared:
 
 
 def _atlas_reference(atlas: Cohort, observations: Observations) -> Reference | None:
-    """None where the atlas cannot vouch for these faces: other landmarks, dimensions or units."""
+    """None where the atlas cannot vouch for these faces: they have other landmarks or dimensions."""
     column = {name: index for index, name in enumerate(atlas.landmarks)}
     names = observations.landmarks
-    alike = atlas.points.shape[2] == observations.points.shape[2] and atlas.in_mm == observations.in_mm
+    alike = atlas.points.shape[2] == observations.points.shape[2]
     if not alike or len(atlas.ids) < FEWEST_PEOPLE or not column.keys() >= set(names):
         return None
-    return fit_reference(atlas.points[:, [column[name] for name in names]], names)
+    reference = fit_reference(atlas.points[:, [column[name] for name in names]], names)
+    # Unless both are in mm, or neither, their sizes cannot be compared.
+    return reference if atlas.in_mm == observations.in_mm else replace(reference, size_spread=np.inf)
 
 
 def _findings(

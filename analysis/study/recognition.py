@@ -1,6 +1,7 @@
 """Which landmarks a file holds: by a scheme that the user chose or saved, by name, or by count and shape."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from analysis.home import home_folder
 from analysis.quality.fitting import lengths
 from analysis.quality.likeness import likeness, radius
 from analysis.study.names import label_numbers, match_names
+from analysis.template.catalogue import load_catalogue
 from analysis.template.schemes import Scheme, builtin_schemes, read_scheme, write_scheme
 
 # For numbered points to be taken as a scheme, as shares of the template's radius: how far the median point
@@ -115,8 +117,24 @@ def _fits(shapes: Shapes, naming: Naming) -> bool:
     return not ((lengths(usual) > ORDERED_MM) & ((usual * found).sum(axis=2) < 0)).any()
 
 
-def find_scheme(scheme: str | Path) -> Scheme:
+def make_scheme(name: str, labels: Sequence[str], landmarks: Sequence[str | None]) -> Scheme:
+    """A scheme from the user's matching: for each of a file's labels, the catalogue's name or None."""
+    if len(labels) != len(landmarks):
+        raise InputError(f"There are {len(labels)} points to match, not {len(landmarks)}.")
+    for landmark, count in Counter(filter(None, landmarks)).items():
+        if landmark not in load_catalogue():
+            raise InputError(f"The template has no landmark called {landmark!r}.")
+        if count > 1:
+            raise InputError(f"{count} points are matched to {landmark}. Only one can be.")
+    # Numbered labels may carry a subject's name, as Slicer's do, and a scheme outlives its subjects.
+    plain = tuple(map(str, label_numbers(labels) or labels))
+    return Scheme(name.strip(), plain, tuple(landmark or None for landmark in landmarks))
+
+
+def find_scheme(scheme: str | Path | Scheme) -> Scheme:
     """A built-in or saved scheme by name, or a scheme file."""
+    if isinstance(scheme, Scheme):
+        return scheme
     named = {each.name.casefold(): each for each in [*saved_schemes(), *builtin_schemes().values()]}
     if isinstance(scheme, str) and scheme.casefold() in named:
         return named[scheme.casefold()]

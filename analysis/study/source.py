@@ -75,11 +75,18 @@ def load_patients(
     Numbered points that fit no scheme are taken in the order of the atlas's, if there are as many.
     """
     from analysis.study.gathering import gather, require_fit
+    from analysis.study.names import label_numbers
     from analysis.study.preparation import prepare
 
     material = gather(inputs, metadata, scheme, units)
     require_fit(material.schemes, material.parts)
-    return _someone(prepare(material, atlas).cohort)
+    prepared = prepare(material, atlas)
+    naming, expected = prepared.observations.naming, len(atlas.landmarks)
+    if not any(naming.known) and label_numbers(naming.labels) and len(naming.labels) != expected:
+        raise InputError(
+            f"{material.name} has {len(naming.labels)} landmarks where the atlas has {expected}."
+        )
+    return _someone(prepared.cohort)
 
 
 def _someone(cohort: Cohort) -> Cohort:

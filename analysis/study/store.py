@@ -11,10 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from analysis.errors import InputError
-from analysis.io.reading import Block
+from analysis.io.reading import MILLIMETRES, Block
 from analysis.quality.faults import Decision
 from analysis.study.database import transaction
-from analysis.study.frame import MILLIMETRES
 from analysis.study.material import Material, Part, Table
 from analysis.study.names import label_numbers
 from analysis.template.schemes import Scheme
@@ -71,19 +70,30 @@ def _read_parts(database: sqlite3.Connection) -> Iterator[Part]:
         yield Part(Block(name, ids, labels, points, columns, file_units), np.array(keys), user_units)
 
 
-def digests(parts: Sequence[Part]) -> Iterator[list[bytes]]:
-    """For each part, what identifies its observations: id and coordinates, in whatever file or point order."""
-    for part in parts:
-        block, seen, found = part.block, Counter[bytes](), []
-        order = np.argsort(label_numbers(block.names) or block.names)
-        # Adding zero makes −0.0 and 0.0 the same bytes.
-        values = (np.nan_to_num(block.points[:, order]) + 0.0).astype(_COORDINATES, order="C", copy=False)
-        for each, row in zip(block.ids, values, strict=True):
-            content = hashlib.sha256(json.dumps(each).encode() + row.tobytes()).digest()[:16]
-            # Two observers can agree exactly, and both are kept.
-            seen[content] += 1
-            found.append(content + str(seen[content]).encode())
-        yield found
+def stored_ids(folder: Path) -> list[str]:
+    """The ids that the study's landmark files gave."""
+    with transaction(folder) as database:
+        return [each for (each,) in database.execute("SELECT id FROM subjects ORDER BY key")]
+
+
+def digests(part: Part) -> list[bytes]:
+    """What identifies each observation: its id and coordinates, in whatever file and order of points."""
+    block, seen, found = part.block, Counter[bytes](), []
+    order = np.argsort(label_numbers(block.names) or block.names)
+    for each, points in zip(block.ids, block.points, strict=True):
+        # Adding zero makes −0.0 and 0.0 the same bytes, and fmin does so for every kind of NaN.
+        values = np.fmin(points[order] + 0.0, np.inf).astype(_COORDINATES, copy=False)
+        content = hashlib.sha256(json.dumps(each).encode() + values.tobytes()).digest()[:16]
+        # Two observers can agree exactly, and both are kept.
+        seen[content] += 1
+        found.append(content + str(seen[content]).encode())
+    return found
+
+
+def clashes(database: sqlite3.Connection, ids: Sequence[str], found: Sequence[bytes]) -> bool:
+    """Whether the study has some of these ids, but none of these observations."""
+    taken = any(database.execute("SELECT 1 FROM subjects WHERE id = ?", [each]).fetchone() for each in ids)
+    return taken and not any(stored_keys(database, found))
 
 
 def stored_keys(database: sqlite3.Connection, found: Sequence[bytes]) -> list[int | None]:
