@@ -33,7 +33,9 @@ def _by_layout(table: Table) -> Reading:
         if "label" in keys and set(frame) <= set(keys):
             return _slicer_table(table, frame, keys)
     counted = counted_columns(header)
-    if len(counted) >= _FEWEST_WIDE_COLUMNS and set(counted) <= set(_number_columns(table)):
+    if len(counted) >= _FEWEST_WIDE_COLUMNS and 2 * len(set(counted) & set(_number_columns(table))) > len(
+        counted
+    ):
         return read_unnamed_wide(table, counted)
     if not any(header) or len(counted) == sum(map(bool, header)):
         return _without_titles(replace(table, header=("",) * len(header)))
@@ -102,9 +104,8 @@ def _number_columns(table: Table) -> list[int]:
 
 
 def _without_titles(table: Table) -> Reading:
-    """Coordinates are the last run of number columns; whole numbers before them are ids or labels."""
-    numeric = _number_columns(table)
-    numeric = [column for at, column in enumerate(numeric) if _no_text_between(table, column, numeric, at)]
+    """Whole numbers in front of the coordinates are ids or labels."""
+    numeric = _coordinate_columns(table)
     if len(numeric) < 2:
         raise NoLandmarksError(
             f"{table.source}: the file holds no landmarks: it has no columns of coordinates."
@@ -132,12 +133,18 @@ def _without_titles(table: Table) -> Reading:
     return read_long(table, [AxisGroup("", tuple(numeric[-dims:]))])
 
 
-def _no_text_between(table: Table, column: int, numeric: Sequence[int], at: int) -> bool:
-    """Whether only numbers and empty columns lie between this number column and the last."""
-    if numeric[-1] - column == len(numeric) - 1 - at:
-        return True
-    between = set(range(column, numeric[-1])) - set(numeric) if len(numeric) < _FEWEST_WIDE_COLUMNS else None
-    return between is not None and not any(row[other] for row in table.sample for other in between)
+def _coordinate_columns(table: Table) -> list[int]:
+    """The last run of number columns. In a wide one, two or more empty columns are a missing landmark."""
+    numeric = _number_columns(table)
+    run = numeric[-1:]
+    for column in reversed(numeric[:-1]):
+        gap = range(column + 1, run[-1])
+        if any(row[between] for row in table.sample for between in gap):
+            break
+        if len(gap) > 1 and len(numeric) >= _FEWEST_WIDE_COLUMNS:
+            run += reversed(gap)
+        run.append(column)
+    return run[::-1]
 
 
 def _with_units_column(block: Block) -> Block:

@@ -46,12 +46,19 @@ def settle_layout(rows: Floats, layouts: Sequence[Layout]) -> Layout | None:
     """
     if len(layouts) <= 1:
         return layouts[0] if layouts else None
-    whole = (np.abs(rows) < _LARGEST_COORDINATE).all(axis=1) & (np.abs(rows) != 9999).all(axis=1)
-    sample = rows[np.flatnonzero(whole)[:_SAMPLE_ROWS]]
-    if not sample.size or not sample.std():
+    sample = rows[:_SAMPLE_ROWS]
+    sample = np.where((np.abs(sample) < _LARGEST_COORDINATE) & (np.abs(sample) != 9999), sample, np.nan)
+    # Judge by the rows with the fewest gaps, and by the points that all of them have.
+    gaps = np.isnan(sample).sum(axis=1)
+    sample = sample[gaps == gaps.min()]
+    known = sample[~np.isnan(sample)]
+    spread = float(known.std()) if known.size else 0.0
+    if not spread:
         return None
-    spread = float(sample.std())
     options = [layout.shapes(sample / spread) for layout in layouts]
+    options = [shapes[:, ~np.isnan(shapes).any(axis=(0, 2))] for shapes in options]
+    if any(shapes.shape[1] < 2 for shapes in options):
+        return None
     centred = [np.abs(shapes.mean(axis=1)).max() < _CENTRED for shapes in options]
     if sum(centred) == 1:
         return layouts[centred.index(True)]

@@ -1,5 +1,6 @@
 """Which columns of a long table name the subject and the landmark."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -112,7 +113,7 @@ def find_keys(table: Table, cells: Cells) -> Keys:
         if pairs(person.codes, coded(text[side]).codes).max() >= len(person.values):
             sided = text[side].str.contains("(?i)^(l|r|left|right)$").fill_null(False)
             label = (label + " " + text[side]).zip_with(sided, label)
-    landmark = _in_any_case(coded(label))
+    landmark = _in_any_spelling(person, coded(label))
     numbers = None
     if order is not None:
         numbers = np.bincount(landmark.codes, weights=order) / np.bincount(landmark.codes)
@@ -166,13 +167,18 @@ def _best_label(person: Coded, candidates: Sequence[pl.Series]) -> tuple[pl.Seri
     return candidates[best], as_numbers[number].to_numpy()
 
 
-def _in_any_case(landmark: Coded) -> Coded:
-    """Take "nasion" for "Nasion". Abbreviations are left alone: Go and go can be different points."""
-    spellings: dict[str, str] = {}
-    names = [
-        spellings.setdefault(name.casefold(), name) if len(name) > 4 else name for name in landmark.values
+def _in_any_spelling(person: Coded, landmark: Coded) -> Coded:
+    """Take "nasion." for "Nasion", by the commoner spelling, unless they are two points (Go and go)."""
+    keys = [
+        " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+        for name in landmark.values
     ]
-    if len(set(names)) == len(names):
+    if len(set(keys)) == len(keys):
         return landmark
-    merged = coded(pl.Series(names))
-    return Coded(merged.values, merged.codes[landmark.codes])
+    spellings: dict[str, str] = {}
+    for code in np.argsort(-np.bincount(landmark.codes), kind="stable"):
+        spellings.setdefault(keys[code], landmark.values[code])
+    names = coded(pl.Series([spellings[key] for key in keys]))
+    merged = Coded(names.values, names.codes[landmark.codes])
+    most, most_merged = (np.bincount(pairs(person.codes, one.codes)).max() for one in (landmark, merged))
+    return merged if most_merged == most else landmark

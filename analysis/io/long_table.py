@@ -15,8 +15,10 @@ from analysis.io.headers import AxisGroup, find_columns
 from analysis.io.limits import MAX_OBSERVATIONS, check_counts, require_at_most
 from analysis.io.long_keys import Coded, coded, count_pairs, filled_down, find_keys, pairs, rank_within
 from analysis.io.reading import Block, Reading, numbered
-from analysis.io.table import PROVENANCE_COLUMN, Cells, Table, as_text, distinct_titles, load_cells
+from analysis.io.table import PROVENANCE_COLUMN, Cells, Table, distinct_titles, load_cells
 from analysis.io.text import shown, stem_of
+
+_FAULTS_SHOWN = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +35,9 @@ class _Rows:
 def read_long(table: Table, groups: Sequence[AxisGroup]) -> Reading:
     """Several groups of x, y, z columns are that many placements of the same landmarks."""
     numeric = [column for group in groups for column in group.columns]
-    cells = _without_notes(load_cells(table, numeric), table.source)
+    cells, warnings = load_cells(table, numeric)
     keys = find_keys(table, cells)
     observation = _observations(table, cells, keys.subject, keys.landmark, keys.others)
-    warnings = []
     if keys.landmark is None:
         landmark = rank_within(observation)
         check_counts(table.source, 1, int(landmark.max()) + 1)
@@ -54,13 +55,17 @@ def read_long(table: Table, groups: Sequence[AxisGroup]) -> Reading:
     require_at_most(table.source, count * len(groups), MAX_OBSERVATIONS, "subjects")
 
     first_rows = _first_rows(observation, count)
-    titles = distinct_titles(table)
-    columns = {
-        titles[column]: values
-        for column in keys.others
-        if (values := _constant_values(cells.text[column], observation, count)) is not None
-    }
     ids = tuple(keys.subject.values[code] for code in keys.subject.codes[first_rows])
+    titles, columns = distinct_titles(table), {}
+    for column in keys.others:
+        values, varying = _per_observation(cells.text[column], observation, count)
+        if 2 * len(varying) < count:
+            columns[titles[column]] = values
+            warnings += [
+                f"{table.source}: {shown(titles[column])} differs between the rows of "
+                f"{shown(ids[at])}, so it was left empty."
+                for at in varying[:_FAULTS_SHOWN]
+            ]
     whole = Block(
         table.source,
         ids if keys.has_ids else (stem_of(table.source),) * count,
@@ -85,19 +90,6 @@ def read_long(table: Table, groups: Sequence[AxisGroup]) -> Reading:
             "read as repeated placements on one person; delete the columns of any that should not count."
         )
     return Reading(tuple(blocks), warnings=tuple(warnings))
-
-
-def _without_notes(cells: Cells, source: str) -> Cells:
-    """Drop rows with no coordinates and a single cell of text, such as a note below the table."""
-    empty = np.isnan(cells.numbers).all(axis=1)
-    if empty.all():
-        raise InputError(f"{source}: every coordinate is empty, so the table holds no landmarks.")
-    if len(cells.text) < 2 or not empty.any():
-        return cells
-    filled = np.sum([text.is_not_null().to_numpy() for text in cells.text.values()], axis=0)
-    keep = ~empty | (filled > 1)
-    text = {column: values.filter(keep) for column, values in cells.text.items()}
-    return Cells(cells.rows[keep], cells.numbers[keep], text)
 
 
 def _first_rows(codes: Indices, count: int) -> Indices:
@@ -151,18 +143,17 @@ def _replicates(table: Table, cells: Cells, observation: Indices, subject: Coded
     return split
 
 
-def _constant_values(text: pl.Series, observation: Indices, count: int) -> tuple[str, ...] | None:
-    """One value an observation, blanks aside; None if the column varies within any."""
-    summary = (
-        pl.DataFrame({"observation": observation, "text": text})
-        .drop_nulls()
-        .group_by("observation")
-        .agg(low=pl.col("text").min(), high=pl.col("text").max())
-    )
-    if (summary["low"] != summary["high"]).any():
-        return None
-    everyone = pl.DataFrame({"observation": np.arange(count)})
-    return as_text(everyone.join(summary, on="observation", how="left", maintain_order="left")["low"])
+def _per_observation(text: pl.Series, observation: Indices, count: int) -> tuple[tuple[str, ...], Indices]:
+    """Each observation's value, blanks aside, and the observations that have several and so get none."""
+    column = coded(text)
+    given = text.is_not_null().to_numpy()
+    owner, codes = observation[given], column.codes[given]
+    chosen = np.full(count, len(column.values))
+    chosen[owner] = codes
+    varying = np.unique(owner[chosen[owner] != codes])
+    chosen[varying] = len(column.values)
+    values = (*column.values, "")
+    return tuple(values[code] for code in chosen), varying
 
 
 def _landmark_order(rows: _Rows, sizes: Indices, common: Mask, order: Floats | None) -> Indices:

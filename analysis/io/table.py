@@ -19,6 +19,12 @@ HEAD_ROWS = 60
 """Filled rows that are looked at to find the separator and the header."""
 ROW = "row"
 PROVENANCE_COLUMN = "faceatlas_provenance"
+_TOTAL = r"(?i)^(grand |sub)?totals?:?$"
+_SUMMARY = r"(?i)^(sum|mean|average|median|stdev):?$"
+"""Not Max or SD, which may be a name or initials."""
+_REMARK = r"(?i)^(```|end$|notes?\b)|:|\S+ \S+ \S"
+_NOTES_SHOWN = 5
+_OTHER_UNIT = re.compile(r"-|\(.*\)|\[.*\]|years?|months?|[cm]m|kg", re.IGNORECASE)
 _UNIT_CELL = re.compile(r"[(\[]?(mm|cm|m|px|pixels?)[)\]]?", re.IGNORECASE)
 
 
@@ -61,9 +67,12 @@ def split_head(rows: Sequence[Sequence[str]], source: str) -> tuple[list[str], i
     if at and _is_axis_row(header):
         return _joined(rows[at - 1], header), at + 1
     below = rows[at + 1] if at + 1 < len(rows) else []
-    if any(below) and all(_UNIT_CELL.fullmatch(cell) for cell in below if cell):
-        units = [f" ({cell.strip('()[]')})" if cell else "" for cell in padded(below, len(header))]
-        return [title + unit for title, unit in zip(header, units, strict=True)], at + 2
+    units = [_UNIT_CELL.fullmatch(cell) for cell in padded(below, len(header))]
+    if sum(map(bool, units)) > 1 and not any(map(is_number, below)):
+        titles = zip(header, units, strict=True)
+        return [f"{title} ({unit[1]})" if unit else title for title, unit in titles], at + 2
+    if any(below) and not below[0] and all(_OTHER_UNIT.fullmatch(cell) for cell in below if cell):
+        return header, at + 2
     return header, at + 1
 
 
@@ -142,13 +151,18 @@ def distinct_titles(table: Table) -> list[str]:
     return titles
 
 
-def load_cells(table: Table, numeric: Sequence[int]) -> Cells:
-    """Read the body piece by piece, so that its text is never all in memory as cells."""
+def load_cells(table: Table, numeric: Sequence[int]) -> tuple[Cells, list[str]]:
+    """The body and any warnings. It is read in pieces, so that its text is never all in memory as cells."""
     others = sorted(set(range(len(table.header))) - set(numeric))
     others = [column for column in others if table.header[column] != PROVENANCE_COLUMN]
     rows, numbers, texts = [], [], []
     count = 0
+    notes: list[int] = []
     for chunk in table.chunks():
+        if PROVENANCE_COLUMN not in table.header:
+            is_note = _notes(chunk, numeric, others)
+            notes += chunk[ROW].filter(is_note)[:_NOTES_SHOWN].to_list()
+            chunk = chunk.filter(~is_note) if is_note.any() else chunk
         count += chunk.height
         require_at_most(table.source, count * max(1, len(numeric) // 3), MAX_POINTS, "points")
         rows.append(chunk[ROW].to_numpy())
@@ -160,11 +174,34 @@ def load_cells(table: Table, numeric: Sequence[int]) -> Cells:
         )
     text = pl.concat(texts, rechunk=False)
     kept = {column: text[str(column)] for column in others}
-    return Cells(
+    cells = Cells(
         np.concatenate(rows).astype(np.intp),
         np.concatenate(numbers),
         {column: cells for column, cells in kept.items() if table.header[column] or cells.count()},
     )
+    if np.isnan(cells.numbers).all():
+        raise InputError(f"{table.source}: every coordinate is empty, so the table holds no landmarks.")
+    return cells, [
+        f"{table.source}, row {row}: a note or a total was passed over." for row in notes[:_NOTES_SHOWN]
+    ]
+
+
+def _notes(chunk: pl.DataFrame, numeric: Sequence[int], others: Sequence[int]) -> pl.Series:
+    """Totals, rows whose only text is a word such as Mean, and rows of nothing but a remark."""
+    first = chunk["0"]
+    is_total, is_summary, is_remark = (
+        first.str.contains(pattern).fill_null(False) for pattern in (_TOTAL, _SUMMARY, _REMARK)
+    )
+    if chunk.height == 1 or not (is_summary | is_remark).any():
+        return is_total
+
+    def empty(columns: Sequence[int]) -> pl.Series:
+        filled = chunk.select(pl.lit(False), *(pl.col(str(at)).is_not_null() for at in columns if at))
+        return ~filled.max_horizontal()
+
+    has_labels = bool(set(others) - {0})
+    is_remark &= empty(numeric) & (has_labels or len(numeric) > 3 or 0 in numeric)
+    return is_total | (empty(others) & (is_summary | is_remark))
 
 
 def _chunk_numbers(table: Table, chunk: pl.DataFrame, numeric: Sequence[int]) -> Floats:

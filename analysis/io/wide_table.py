@@ -23,11 +23,12 @@ _COUNTED_TITLE = re.compile(r"(|[xvc]|var|col|column|(?:raw|proc)?coord(?:inate)
 def read_named_wide(table: Table, groups: Sequence[AxisGroup]) -> Reading:
     check_counts(table.source, 1, len(groups))
     numeric = [column for group in groups for column in group.columns]
-    cells = load_cells(table, numeric)
+    cells, warnings = load_cells(table, numeric)
     names = headers.plain_numbers([group.name for group in groups])
     if not all(names) or len(set(names)) < len(names):
         names = numbered(len(groups))
-    return _reading(table, cells, numeric, names, cells.numbers.reshape(len(cells.rows), len(groups), -1))
+    points = cells.numbers.reshape(len(cells.rows), len(groups), -1)
+    return Reading((_block(table, cells, numeric, names, points),), warnings=tuple(warnings))
 
 
 def counted_columns(header: Sequence[str]) -> list[int]:
@@ -41,7 +42,7 @@ def counted_columns(header: Sequence[str]) -> list[int]:
 
 def read_unnamed_wide(table: Table, numeric: Sequence[int]) -> Reading:
     check_counts(table.source, 1, len(numeric) // 3)
-    cells = load_cells(table, numeric)
+    cells, warnings = load_cells(table, numeric)
     from_morphoj = _MORPHOJ_TITLE.fullmatch(table.header[numeric[0]])
     layouts = possible_layouts(len(numeric), (True,) if from_morphoj else (True, False))
     layout = settle_layout(cells.numbers, layouts)
@@ -57,7 +58,8 @@ def read_unnamed_wide(table: Table, numeric: Sequence[int]) -> Reading:
             "the first row, such as x1, y1, z1, x2, y2, z2."
         )
     points = np.ascontiguousarray(layout.shapes(cells.numbers))
-    return _reading(table, cells, numeric, numbered(points.shape[1]), points)
+    block = _block(table, cells, numeric, numbered(points.shape[1]), points)
+    return Reading((block,), warnings=tuple(warnings))
 
 
 def _id_column(table: Table, cells: Cells, first_coordinate: int) -> int | None:
@@ -80,40 +82,25 @@ def _id_column(table: Table, cells: Cells, first_coordinate: int) -> int | None:
     return 0 if 0 in leading and (0 in telling or not table.header[0]) else None
 
 
-def _reading(
+def _block(
     table: Table, cells: Cells, numeric: Sequence[int], names: tuple[str, ...], points: Shapes
-) -> Reading:
-    source = table.source
-    check_counts(source, len(points), len(names))
+) -> Block:
+    source, count = table.source, len(points)
+    check_counts(source, count, len(names))
     subject = _id_column(table, cells, min(numeric))
     titles = distinct_titles(table)
     text = {column: as_text(values) for column, values in cells.text.items()}
-
-    count = len(points)
-    while count and np.isnan(points[count - 1]).all() and _is_note([v[count - 1] for v in text.values()]):
-        count -= 1
-    if not count:
-        raise InputError(f"{source}: every coordinate is empty, so the table holds no landmarks.")
     ids = numbered(count) if count > 1 else (stem_of(source),)
     if subject is not None:
-        ids = text.pop(subject)[:count]
+        ids = text.pop(subject)
         if "" in ids:
             raise InputError(f"{source}, row {cells.rows[ids.index('')]}: the subject's id is empty.")
-    block = Block(
+    return Block(
         source,
         ids,
         names,
-        points[:count],
-        {titles[column]: values[:count] for column, values in text.items() if table.header[column] or column},
+        points,
+        {titles[column]: values for column, values in text.items() if table.header[column] or column},
         headers.stated_units(table.header, numeric, source),
         "content" if subject is not None else "position" if count > 1 else "file name",
     )
-    notes = (
-        f"{source}, row {row}: this was read as a note, not a subject." for row in cells.rows[count:][:3]
-    )
-    return Reading((block,), warnings=tuple(notes))
-
-
-def _is_note(cells: Sequence[str]) -> bool:
-    filled = [cell for cell in cells if cell]
-    return len(filled) <= 1 and all(" " in cell or ":" in cell or cell.lower() == "total" for cell in filled)

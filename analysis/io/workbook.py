@@ -16,6 +16,7 @@ from analysis.io.archive import check_unpacked_size, open_zip, unpacked
 from analysis.io.delimited import delimited_table
 from analysis.io.table import HEAD_ROWS, Table, frame_of, padded, split_head, tidied
 
+_OLE_MARK = b"\xd0\xcf\x11\xe0"
 _CHUNK_CELLS = 500_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^<>]*?\br="([A-Za-z]+)([0-9]+)"[^<>]*(?<!/)>')
 _ATTRIBUTE = re.compile(r'([\w:]{1,40})="([^"]*)"')
@@ -24,6 +25,8 @@ _LONGEST_REFERENCE = 10
 
 def workbook_tables(data: bytes, source: str) -> dict[str, Table]:
     """The visible sheets that hold anything, by name."""
+    if data.startswith(_OLE_MARK):
+        raise InputError(f"{source}: the workbook has a password or an old format. Save a plain .xlsx copy.")
     with open_zip(io.BytesIO(data), source) as archive:
         entries = [entry for entry in archive.infolist() if entry.filename.endswith((".xml", ".rels"))]
         check_unpacked_size(archive.infolist(), len(data), limits.MAX_FILE_BYTES, source)

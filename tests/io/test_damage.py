@@ -37,7 +37,8 @@ SAMPLES = {
     "a.bnd": b"10 1 2 3\n20 4 5 6\n",
     "a.tem": b"2\n1 2\n3 4\n1\n0\n2\n0 1\n",
     "a.vtk": b"# vtk DataFile\nASCII\nPOINTS 2 float\n1 2 3 4 5 6\nVERTICES 1 2\n",
-    "a.ljson": b'{"groups": {"g": {"labels": [{"label": "jaw", "mask": [0]}], "landmarks": {"points": [[1, 2]]}}}}',
+    "a.ljson": b'{"groups": {"g": {"labels": [{"label": "jaw", "mask": [0]}], '
+    b'"landmarks": {"points": [[1, 2]]}}}}',
 }
 PIECES = [
     b"",

@@ -33,8 +33,8 @@ def test_nts_labels_and_missing_code(block):
 
 
 def test_morphologika_groups_and_missing_points(block):
-    text = "[Individuals]\n2\n[landmarks]\n1\n[dimensions]\n3\n[groups]\nA 1 B 1\n[rawpoints]\n1 2 3\n9999 9999 9999\n"
-    found = block("a.txt", text)
+    text = "[Individuals]\n2\n[landmarks]\n1\n[dimensions]\n3\n[groups]\nA 1 B 1\n"
+    found = block("a.txt", text + "[rawpoints]\n1 2 3\n9999 9999 9999\n")
     assert found.columns == {"group": ("A", "B")}
     assert_array_equal(found.points[:, 0], [[1, 2, 3], NAN])
 

@@ -58,6 +58,12 @@ SPELLINGS = {
     "id written once": long().replace("007,prn", ",prn").replace("007,exR", ",exR"),
     "header again": long().replace("010,n", "id,landmark,x,y,z\n010,n"),
     "no header": long(""),
+    "a row without units": long("id,landmark,x,y,z\n,,-,-,-"),
+    "a total": long() + "Total,,1,2,3\n",
+    "a slip in a name": long().replace("010,prn", "010,PRN."),
+    "wide with a mean": wide("id," + ",".join(f"{n} {a}" for n in NAMES for a in "xyz"))
+    + "\nMean"
+    + ",1" * 9,
     "wide": wide("id," + ",".join(f"{name}_{axis}" for name in NAMES for axis in "xyz")),
     "wide by axis": wide("id," + ",".join(f"{a}.{n}" for a in "XYZ" for n in NAMES), POINTS.swapaxes(1, 2)),
     "wide under merged names": wide("id,n,,,prn,,,exR,,\n,x,y,z,x,y,z,x,y,z"),
@@ -123,6 +129,22 @@ def test_whole_sets_that_come_again_are_replicates(read):
     assert reading.blocks[0].ids == ("007", "007")
     assert_array_equal(reading.blocks[0].points, POINTS)
     assert "repeated placements" in reading.warnings[0]
+
+
+def test_names_that_differ_only_in_case_can_be_two_points(block):
+    assert block("a.csv", "id,landmark,x,y\na,Go,1,2\na,go,3,4\n").names == ("Go", "go")
+
+
+def test_a_landmark_that_nobody_has_keeps_its_place_without_a_header(block):
+    found = block("a.csv", "a,1.5,90,,,3,91,4,92,5,93\nb,1.5,90,,,3,91,4,92,5,94\n")
+    assert_array_equal(found.points[0, :, 0], [1.5, np.nan, 3, 4, 5])
+
+
+def test_a_slip_in_one_subjects_age_costs_only_that_age(read):
+    text = "id,landmark,age,x,y\n" + "".join(f"{who},{k},7,1,2\n" for who in "abc" for k in (1, 2))
+    reading = read("a.csv", text.replace("b,2,7", "b,2,8"))
+    assert reading.blocks[0].columns == {"age": ("7", "", "7")}
+    assert "'age' differs between the rows of 'b'" in reading.warnings[0]
 
 
 def test_a_side_column_completes_the_name(block):
