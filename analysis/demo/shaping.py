@@ -11,21 +11,24 @@ from analysis.clinical.curves import Expected
 from analysis.clinical.geometry import line_values
 from analysis.clinical.measurements import Measurements, take_measurements
 from analysis.clinical.philtrum import philtrum_depth
-from analysis.clinical.signs import load_signs
+from analysis.clinical.signs import Sign, load_signs
 from analysis.clinical.study_reference import StudyReference, fit_study_reference
+from analysis.clinical.verdicts import limits
 from analysis.cohort import Cohort, Column
-from analysis.demo.recipes import demo_landmarks, load_recipes
+from analysis.demo.recipes import PLAIN_Z, demo_landmarks, load_recipes
 from analysis.template import load_template
 from analysis.template.faces import face_surfaces, mean_weights, typical_weights
 
 GROOVE = "philtrum-depth"
 # Measures are nearly linear in the amounts: this many corrections bring them within about 0.1 SD.
-CORRECTIONS = 4
+CORRECTIONS = 3
+# SDs by which a generated sign clears the limit from which it is called present.
+CLEARANCE = 0.15
 # No face takes more than this multiple of a recipe, even if its other signs pull the opposite way.
 MOST_AMOUNT = 2.0
 # The red of a lip keeps at least this height in mm, from each first landmark down to the second. Its measure
 # is a distance, which a lip that leans forward would keep until it had turned inside out.
-LEAST_LIP = 1.5
+LEAST_LIP = 1.8
 LIP_HEIGHTS = (("ls", "cphL", "cphR", "stoi"), ("sto", "upperEdgeL", "upperEdgeR", "li"))
 # A sign judged by eye shrinks with the face: at 3 years, to this share of an adult's.
 SIZE_BY_AGE = ((3, 18), (0.6, 1.0))
@@ -55,7 +58,7 @@ class People:
 
 @dataclass(frozen=True, eq=False)
 class Typical:
-    """How each measure varies among typical generated people, by age and sex."""
+    """How each sign's measure varies among typical generated people, by age and sex."""
 
     reference: StudyReference
     taken: Measurements
@@ -68,6 +71,8 @@ class Typical:
 def fit_typical(cohort: Cohort) -> Typical:
     """The reference that the clinical measurements would take from this cohort."""
     taken = take_measurements(cohort)
+    used = {key for sign in load_signs().values() for key in (sign.measure, sign.also)}
+    taken = replace(taken, values={key: values for key, values in taken.values.items() if key in used})
     reference = fit_study_reference(cohort, taken)
     if isinstance(reference, str):
         raise ValueError(reference)
@@ -102,31 +107,51 @@ def with_signs(people: People, strengths: Sequence[Mapping[str, float]], typical
     amounts = asked * (marked == 0) * np.interp(people.ages, *SIZE_BY_AGE)[:, None]
     signs = {column: load_signs()[recipes[column].hpo] for column in np.flatnonzero(marked)}
     grooved = asked[:, [column for column, sign in signs.items() if sign.measure == GROOVE]].any(axis=1)
-    names, goals = demo_landmarks(), typical.expect(people)
+    names, expected = demo_landmarks(), typical.expect(people)
+    goals = {
+        column: _goals(sign, asked[:, column] * marked[column], expected) for column, sign in signs.items()
+    }
     points, moves = (load_template().locate(names, each) for each in (people.surfaces, fields))
     lips, lip_effects = _lip_heights(points), _lip_heights(moves)
+    # Gauss-Seidel: each sign in turn makes up what its measure lacks, given what the others have done to it.
     for _ in range(CORRECTIONS if signs else 0):
         values = line_values(names, points + np.tensordot(amounts, moves, 1))
         values[GROOVE] = np.full(len(points), np.nan)
         if grooved.any():
-            values[GROOVE][grooved] = philtrum_depth(
-                _moved(people.surfaces[grooved], amounts[grooved], fields)
+            shaped = _moved(people.surfaces[grooved], amounts[grooved], fields)
+            values[GROOVE][grooved] = philtrum_depth(shaped)
+        # Broad signs are listed last and must go first, or one lip alone would be thinned for both.
+        for column, sign in reversed(signs.items()):
+            effects, amount = _effects()[sign.hpo], amounts[:, column]
+            lacking = np.max([(goal - values[key]) / effects[key] for key, goal in goals[column].items()], 0)
+            room = np.minimum(
+                MOST_AMOUNT - amount, _lip_room(lips + amounts @ lip_effects, lip_effects[column])
             )
-        for column, sign in signs.items():
-            rows, effects = asked[:, column] > 0, recipe_effects(sign.hpo)
-            z = sign.direction * asked[:, column] * marked[column]
-            keys = [key for key in (sign.measure, sign.also) if key]
-            steps = [(goals[key].mean + z * goals[key].sd - values[key]) / effects[key] for key in keys]
-            spare = (lips + amounts @ lip_effects - LEAST_LIP) / np.maximum(-lip_effects[column], 1)
-            most = np.minimum(
-                MOST_AMOUNT - amounts[:, column],
-                spare[:, lip_effects[column] < -1].min(axis=1, initial=np.inf),
-            )
-            step = np.maximum(np.minimum(np.max(steps, axis=0), most), -amounts[:, column])
-            amounts[rows, column] += step[rows]
+            step = np.where(asked[:, column] > 0, np.maximum(np.minimum(lacking, room), -amount), 0)
+            amounts[:, column] += step
             for key, effect in effects.items():
-                values[key][rows] += effect * step[rows]
+                values[key] += effect * step
     return replace(people, surfaces=_moved(people.surfaces, amounts, fields))
+
+
+def plain_z(expected: Expected) -> Floats:
+    """The size of z-score at which a generated face plainly has a sign. It is largest for the youngest."""
+    return np.maximum(limits(expected, 0.0, error_held=True)[0] + CLEARANCE, PLAIN_Z)
+
+
+def _goals(sign: Sign, z: Floats, expected: Mapping[str, Expected]) -> dict[str, Floats]:
+    """The value that each of a sign's measures should reach."""
+    return {
+        key: expected[key].mean + sign.direction * np.maximum(z, plain_z(expected[key])) * expected[key].sd
+        for key in (sign.measure, sign.also)
+        if key
+    }
+
+
+def _lip_room(heights: Floats, effect: Floats) -> Floats:
+    """(n,) how much more of a recipe the lips can take. Thinning by under a millimetre is incidental."""
+    thinned = effect < -1
+    return np.asarray(((heights[:, thinned] - LEAST_LIP) / -effect[thinned]).min(axis=1, initial=np.inf))
 
 
 def _lip_heights(points: Shapes) -> Floats:
@@ -141,9 +166,15 @@ def _moved(surfaces: Surfaces, amounts: Floats, fields: Surfaces) -> Surfaces:
 
 
 @cache
-def recipe_effects(hpo: str) -> Mapping[str, float]:
-    """What a recipe adds to each measure of the template."""
-    names, template = demo_landmarks(), load_template()
-    pair = np.array([template.vertices, template.vertices + load_recipes()[hpo].field], np.float32)
-    values = {**line_values(names, template.locate(names, pair)), GROOVE: philtrum_depth(pair)}
-    return {key: float(after - before) for key, (before, after) in values.items()}
+def _effects() -> Mapping[str, Mapping[str, float]]:
+    """What each recipe adds to each measure of the template."""
+    names, template, recipes = demo_landmarks(), load_template(), load_recipes()
+    faces = np.array(
+        [np.zeros_like(template.vertices, np.float32), *(each.field for each in recipes.values())]
+    )
+    faces += template.vertices.astype(np.float32)
+    values = {**line_values(names, template.locate(names, faces)), GROOVE: philtrum_depth(faces)}
+    return {
+        hpo: {key: float(each[row] - each[0]) for key, each in values.items()}
+        for row, hpo in enumerate(recipes, start=1)
+    }

@@ -11,20 +11,20 @@ from analysis.clinical.measurements import take_measurements
 from analysis.clinical.signs import load_signs
 from analysis.demo.cohort import age_at, typical_reference
 from analysis.demo.gallery import typical_face
-from analysis.demo.recipes import MILDEST, PLAIN_Z, demo_landmarks, load_recipes
-from analysis.demo.shaping import SIZE_BY_AGE, People, alike, random_people, with_signs
+from analysis.demo.recipes import MILDEST, demo_landmarks, load_recipes
+from analysis.demo.shaping import SIZE_BY_AGE, People, alike, plain_z, random_people, with_signs
 from analysis.practice.questions import NONE
-from analysis.practice.signs import ABSENT_Z, Case, explain
+from analysis.practice.signs import Case, explain
 from analysis.practice.skills import Skills
 from analysis.template import load_template
 
 # The shares of the typical variation in the people tried for a question, until one passes. With all of it
 # most people have some borderline sign. The last is the average face.
 VARIETIES = np.array([0.55, 0.55, 0.55, 0.5, 0.5, 0.45, 0.4, 0.3, 0.15, 0.0])
-# Evidence for a sign is 1 at its mildest. It is absent under ABSENT; a sign that
+# Evidence for a sign is 1 at its mildest. Under ABSENT it is short of borderline at any age. A sign that
 # brings more than CLASH of another along with it is not offered against that one.
-PRESENT = 0.93
-ABSENT = ABSENT_Z / PLAIN_Z
+PRESENT = 0.96
+ABSENT = 0.48
 CLASH = 0.4
 # A sign judged by eye is gauged over the skin that it moves by more than this share of its largest move.
 SUPPORT = 0.02
@@ -90,8 +90,8 @@ def _evidence(people: People, age: float, sex: str) -> dict[str, Floats]:
     for hpo in load_recipes().keys() - evidence.keys():
         sign = load_signs()[hpo]
         keys = [key for key in (sign.measure, sign.also) if key]
-        z = [sign.direction * (values[key] - expected[key].mean) / expected[key].sd for key in keys]
-        evidence[hpo] = np.min(z, axis=0) / PLAIN_Z
+        z = {key: sign.direction * (values[key] - expected[key].mean) / expected[key].sd for key in keys}
+        evidence[hpo] = np.min([z[key] / plain_z(expected[key]) for key in keys], axis=0)
     return evidence
 
 

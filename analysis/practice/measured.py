@@ -14,9 +14,12 @@ from analysis.clinical.verdicts import Status
 from analysis.deformation.caricature import caricature
 from analysis.practice.matching import Matcher, study_caption
 from analysis.practice.questions import NONE
-from analysis.practice.signs import ABSENT_Z, Case, explain
+from analysis.practice.signs import Case, explain
 from analysis.practice.skills import Skills
+from analysis.template import load_template
 
+# A sign counts as absent below this z-score, which is short of where anything is called borderline.
+ABSENT_Z = 1.3
 # A beginner sees each face this many times as far from the average as it is; the top level sees it as it is.
 MOST_EXAGGERATION = 1.6
 # With fewer matched controls their mean is no average face, and the whole study's is used.
@@ -82,8 +85,9 @@ class MeasuredSigns:
         if hpo != NONE and (key := load_signs()[hpo].measure):
             scores = self._assessment.scores[key]
             reading = (self._assessment.measurements.values[key][row], scores.mean[row], scores.z[row])
-        shown = _exaggerated(face, typical, factor) if truthful and factor > 1 else face
-        return Case(shown, explain(hpo, face, typical, self._cohort.landmarks, reading, row))
+        names = self._cohort.landmarks
+        shown = _exaggerated(face, typical, factor, names) if truthful and factor > 1 else face
+        return Case(shown, explain(hpo, face, typical, names, reading, row))
 
     def _apart(self, hpo: str, row: int, peers: Indices) -> float:
         """How many SDs a subject lies from their peers' mean, towards a sign."""
@@ -93,9 +97,14 @@ class MeasuredSigns:
         return float(sign.direction * (values[row] - values[peers].mean()) / sd)
 
 
-def _exaggerated(face: Face, average: Face, factor: float) -> Face:
+def _exaggerated(face: Face, average: Face, factor: float, names: Sequence[str]) -> Face:
     landmarks = face.landmarks + (factor - 1) * (face.landmarks - average.landmarks)
     if face.vertices is None or average.vertices is None:
         return Face(landmarks, None)
-    doubled = caricature(face.vertices, average.vertices)[2]
-    return Face(landmarks, face.vertices + (factor - 1) * (doubled - face.vertices))
+    push = (factor - 1) * (caricature(face.vertices, average.vertices)[2] - face.vertices)
+    # The caricature gives way where the skin would fold, and the landmarks on it must too.
+    known = [column for column, name in enumerate(names) if load_template().knows(name)]
+    landmarks[known] = face.landmarks[known] + load_template().locate(
+        [names[column] for column in known], push
+    )
+    return Face(landmarks, face.vertices + push)

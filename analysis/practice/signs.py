@@ -13,8 +13,6 @@ from analysis.practice.questions import NONE, Choice, Explanation, Item, Kind, Q
 from analysis.practice.skills import Skills
 
 MOST_SIGNS = 4
-# A sign counts as absent below this z-score, which is short of where anything is called borderline.
-ABSENT_Z = 1.3
 SIDES = (Choice("left", "The face on the left"), Choice("right", "The face on the right"))
 _TYPICAL = Choice(NONE, "None of these: a typical face")
 # Signs are offered against others of the same part of the face, since those are what people confuse.

@@ -1,0 +1,115 @@
+import csv
+import os
+import subprocess
+import sys
+from importlib.resources import files
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from analysis.atlas.build import analyze
+from analysis.clinical.verdicts import Status
+from analysis.demo.cohort import demo_cohort, drawn_signs
+from analysis.demo.gallery import typical_face
+from analysis.demo.patterns import load_patterns
+from analysis.template import load_template
+from analysis.template.schemes import builtin_schemes
+
+NORMS = list(csv.DictReader((files("data") / "norms" / "3d_facial_norms.csv").read_text().splitlines()))
+
+
+def test_it_is_622_synthetic_faces_with_landmarks_on_their_surfaces(assessed):
+    cohort = demo_cohort()
+    assert (len(set(cohort.ids)), cohort.ids[0], cohort.synthetic, cohort.in_mm) == (622, "S001", True, True)
+    assert cohort.landmarks[:73] == builtin_schemes()["imm73"].landmarks
+    assert set(builtin_schemes()["farkas21"].landmarks) <= set(cohort.landmarks)
+    assert np.allclose(load_template().locate(cohort.landmarks, cohort.surfaces), cohort.points)
+    assert not assessed.measurements.unavailable
+    assert not any(assessed.reasons)
+
+
+def test_another_process_with_other_arithmetic_builds_the_same_faces(tmp_path):
+    code = "import sys, numpy, analysis.demo.cohort as c; numpy.save(sys.argv[1], c.demo_cohort().points)"
+    other = {"PYTHONHASHSEED": "7", "OPENBLAS_CORETYPE": "Nehalem"}
+    subprocess.run([sys.executable, "-c", code, tmp_path / "points"], check=True, env=os.environ | other)
+    assert np.abs(np.load(tmp_path / "points.npy") - demo_cohort().points).max() < 1e-3
+
+
+def test_no_caller_can_change_it_for_the_others():
+    with pytest.raises(ValueError, match="read-only"):
+        demo_cohort().points[0] = 0
+
+
+@pytest.mark.parametrize("sex", ["female", "male"])
+@pytest.mark.parametrize("key", sorted({row["measure"] for row in NORMS}))
+def test_typical_adults_match_the_published_norms(assessed, key, sex):
+    age, sexes, pattern = (demo_cohort().metadata[name] for name in ("age", "sex", "pattern"))
+    rows = (pattern == "typical") & (sexes == sex) & (age >= 18)
+    table = sorted(
+        [float(row[name]) for name in ("age", "mean", "sd")]
+        for row in NORMS
+        if (row["measure"], row["sex"]) == (key, sex)
+    )
+    ages, means, sds = np.transpose(table)
+    values = assessed.measurements.values[key][rows]
+    z = (values - np.interp(age[rows], ages, means)) / np.interp(age[rows], ages, sds)
+    # About 110 people give a mean to 0.1 SD and an SD to 7%; these limits are 3.5 times that.
+    assert abs(z.mean()) < 0.35
+    assert abs(z.std(ddof=1) - 1) < 0.25
+
+
+def test_age_sex_tone_and_id_say_nothing_of_the_pattern():
+    data = demo_cohort().metadata
+    groups = [data["pattern"] == name for name in ("typical", *load_patterns())]
+    assert groups[0].mean() > 0.5
+    for group in groups:
+        assert (data["sex"][group] == "female").mean() == 0.5
+        assert 0.28 < (data["age"][group] < 18).mean() < 0.44
+    for values in (data["age"], data["skin_tone"], np.arange(622)):
+        assert stats.kruskal(*(values[group] for group in groups)).pvalue > 0.01
+
+
+def test_tone_says_nothing_of_shape(assessed):
+    tone, values = demo_cohort().metadata["skin_tone"], assessed.measurements.values
+    assert min(stats.pearsonr(tone, each).pvalue for each in values.values()) > 0.01 / len(values)
+
+
+def test_each_pattern_has_its_signs_at_their_frequencies():
+    cohort = demo_cohort()
+    for name, pattern in load_patterns().items():
+        drawn = [drawn_signs()[cohort.ids[row]] for row in np.flatnonzero(cohort.metadata["pattern"] == name)]
+        assert {hpo for each in drawn for hpo in each} <= {sign.hpo for sign in pattern.shown}
+        for sign in pattern.shown:
+            assert abs(sum(sign.hpo in each for each in drawn) - sign.frequency * len(drawn)) <= 1
+    assert not any(
+        drawn_signs()[cohort.ids[row]] for row in np.flatnonzero(cohort.metadata["pattern"] == "typical")
+    )
+
+
+def test_drawn_signs_are_found_by_measuring(assessed):
+    found = [
+        assessed.statuses[hpo][row]
+        for row, id_ in enumerate(demo_cohort().ids)
+        for hpo in drawn_signs()[id_]
+        if hpo in assessed.statuses and assessed.statuses[hpo][row] != Status.NOT_ASSESSED
+    ]
+    assert len(found) > 1000
+    assert np.mean(np.equal(found, Status.PRESENT)) > 0.97
+
+
+def test_patterned_faces_do_not_fold(faults):
+    cohort = demo_cohort()
+    age, sex = cohort.metadata["age"], cohort.metadata["sex"]
+    rows = np.flatnonzero(cohort.metadata["pattern"] != "typical")
+    turned, overlap = np.transpose([faults(cohort.surfaces[r], typical_face(age[r], sex[r])) for r in rows])
+    assert np.flatnonzero(turned).tolist() == []
+    assert overlap.max() < 0.05
+
+
+def test_mouth_clusters_follow_the_patterns_with_mouth_signs():
+    pattern, labels = demo_cohort().metadata["pattern"], analyze(demo_cohort()).clusters.labels
+    homes = {name: np.bincount(labels[pattern == name]).argmax() for name in set(pattern)}
+    assert len({homes["typical"], homes["Williams"], homes["Cornelia de Lange"]}) == 3
+    assert homes["Fragile X"] == homes["typical"]
+    assert (pattern[labels == homes["Cornelia de Lange"]] == "Cornelia de Lange").mean() > 0.8
