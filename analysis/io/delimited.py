@@ -104,7 +104,7 @@ def _rows(text: str, separator: str, source: str) -> tuple[list[list[str]], list
 
 def _separator(head: str, source: str) -> str:
     """The separator that yields the most numbers and then the most even rows."""
-    scores = {}
+    scores: dict[str, tuple[int, int, int]] = {}
     for separator in "\t;|, ":
         if separator != " " and separator not in head:
             continue

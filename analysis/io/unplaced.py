@@ -18,7 +18,9 @@ _NEAR_THE_FACE = 0.25
 
 def without_unplaced(block: Block) -> tuple[Block, list[str]]:
     """The block with NaN in every axis of each unplaced point, and a warning if 0 or -1 was taken so."""
-    points = np.array(block.points, dtype=np.float64, order="C")
+    z_is_empty = block.points.shape[2] == 3 and np.isnan(block.points[..., 2]).all()
+    is_2d = z_is_empty and not np.isnan(block.points).all()
+    points = np.array(block.points[..., :2] if is_2d else block.points, dtype=np.float64, order="C")
     unplaced = np.zeros(points.shape[:2], dtype=bool)
     for axis in np.moveaxis(points, 2, 0):
         size = np.abs(axis)

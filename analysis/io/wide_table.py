@@ -1,8 +1,8 @@
 """Tables with one subject a row, MorphoJ's text among them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
 
 import numpy as np
 
@@ -17,27 +17,33 @@ from analysis.io.table import Cells, Table, as_text, distinct_titles, load_cells
 from analysis.io.text import is_number, stem_of
 
 _MORPHOJ_TITLE = re.compile(r"(raw|proc)coord\d+", re.IGNORECASE)
-_COUNTED_TITLE = re.compile(r"(|[xvc]|var|col|column|(?:raw|proc)?coord(?:inate)?)[ _.]?\d+", re.IGNORECASE)
+_COUNTED_TITLE = re.compile(
+    r"(|[xvc]|var|col|column|(?:raw|proc)?coord(?:inate)?)[ _.]?([0-9]{1,9})", re.IGNORECASE
+)
 
 
 def read_named_wide(table: Table, groups: Sequence[AxisGroup]) -> Reading:
     check_counts(table.source, 1, len(groups))
-    numeric = [column for group in groups for column in group.columns]
-    cells, warnings = load_cells(table, numeric)
     names = headers.plain_numbers([group.name for group in groups])
     if not all(names) or len(set(names)) < len(names):
         names = numbered(len(groups))
+    elif all(name.isdecimal() for name in names):
+        by_name = dict(zip(names, groups, strict=True))
+        names = tuple(sorted(names, key=int))
+        groups = [by_name[name] for name in names]
+    numeric = [column for group in groups for column in group.columns]
+    cells, warnings = load_cells(table, numeric)
     points = cells.numbers.reshape(len(cells.rows), len(groups), -1)
     return Reading((_block(table, cells, numeric, names, points),), warnings=tuple(warnings))
 
 
 def counted_columns(header: Sequence[str]) -> list[int]:
-    """The longest run of titles like X1, X2, ... or RawCoord1, ..., which name no axis."""
-    prefixes = [match[1].lower() if (match := _COUNTED_TITLE.fullmatch(title)) else None for title in header]
-    runs = [
-        list(run) for prefix, run in groupby(range(len(header)), prefixes.__getitem__) if prefix is not None
-    ]
-    return max(runs, key=len, default=[])
+    """The longest series of titles like X1, X2, ... or RawCoord1, ..., which name no axis, by number."""
+    series: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+    for column, title in enumerate(header):
+        if match := _COUNTED_TITLE.fullmatch(title):
+            series[match[1].lower()].append((int(match[2]), column))
+    return [column for _, column in sorted(max(series.values(), key=len, default=[]))]
 
 
 def read_unnamed_wide(table: Table, numeric: Sequence[int]) -> Reading:

@@ -55,7 +55,8 @@ def test_morphologika_groups_and_missing_points(block):
         ("a.txt", "n -1 2 3\nsn NA NA NA\n"),
         (
             "a.mrk.json",
-            '{"markups": [{"coordinateSystem": "RAS", "coordinateUnits": ["um", "UCUM", ""], "controlPoints": ['
+            '{"markups": [{"coordinateSystem": "RAS", "coordinateUnits": ["um", "UCUM", ""], '
+            '"controlPoints": ['
             '{"label": "n", "position": [1000, -2000, 3000]},'
             '{"label": "sn", "position": [5, 5, 5], "positionStatus": "undefined"}]}]}',
         ),

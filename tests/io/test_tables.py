@@ -147,6 +147,19 @@ def test_a_slip_in_one_subjects_age_costs_only_that_age(read):
     assert "'age' differs between the rows of 'b'" in reading.warnings[0]
 
 
+def test_an_empty_z_column_means_2d(block):
+    assert_array_equal(block("a.csv", long(row="{id},{name},{x},{y},")).points, POINTS[..., :2])
+
+
+@pytest.mark.parametrize(
+    "titles", ["z3,y3,x3,z2,y2,x2,z1,y1,x1", ",".join(f"RawCoord{9 - k}" for k in range(9))]
+)
+def test_numbered_columns_are_taken_by_number(block, titles):
+    found = block("a.csv", wide(f"id,{titles}", POINTS[:, ::-1, ::-1]))
+    assert found.names == ("1", "2", "3")
+    assert_array_equal(found.points, POINTS)
+
+
 def test_a_side_column_completes_the_name(block):
     text = "id,landmark,side,x,y\na,ch,L,1,2\na,ch,R,3,4\na,sn,,5,6\n"
     assert block("a.csv", text).names == ("ch L", "ch R", "sn")
