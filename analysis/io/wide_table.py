@@ -43,7 +43,8 @@ def counted_columns(header: Sequence[str]) -> list[int]:
     for column, title in enumerate(header):
         if match := _COUNTED_TITLE.fullmatch(title):
             series[match[1].lower()].append((int(match[2]), column))
-    return [column for _, column in sorted(max(series.values(), key=len, default=[]))]
+    longest: list[tuple[int, int]] = max(series.values(), key=len, default=[])
+    return [column for _, column in sorted(longest)]
 
 
 def read_unnamed_wide(table: Table, numeric: Sequence[int]) -> Reading:
