@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from analysis.arrays import Floats, Indices, Shapes
 from analysis.quality.faults import Fault, Kind
+from analysis.quality.fitting import evenly
 
 # Random projections keep near faces near (Johnson and Lindenstrauss), and so few make the search fast.
 SKETCH = 8
@@ -23,7 +24,11 @@ def sketch_axes(coordinates: int) -> Floats:
 def copies(shapes: Shapes, ids: Sequence[str]) -> Iterator[tuple[int, Fault]]:
     """Each placement whose coordinates are exactly those of an earlier one under another id."""
     first: dict[int, int] = {}
-    for row, shape in enumerate(shapes):
+    # Only faces that share the sum of a few coordinates are compared in full.
+    sums = np.nansum(shapes[:, evenly(shapes.shape[1], 4)], axis=(1, 2))
+    _, which, counts = np.unique(sums, return_inverse=True, return_counts=True)
+    for row in np.flatnonzero(counts[which] > 1).tolist():
+        shape = shapes[row]
         original = first.setdefault(hash(shape.tobytes()), row)
         if ids[original] != ids[row] and np.array_equal(shape, shapes[original], equal_nan=True):
             text = f"is a duplicate of {ids[original]}: every coordinate is the same"

@@ -9,26 +9,33 @@ from analysis.quality.faults import Fault, Kind, listing
 from analysis.quality.fitting import lengths, overlay, quantile
 from analysis.quality.mouth import Gape
 from analysis.quality.reference import Reference
-from analysis.quality.swaps import CLOSE_NEIGHBOURS, find_swaps, reversed_neighbours
+from analysis.quality.swaps import find_swaps, reversed_neighbours
 
 # Distances below are in spreads (a landmark's median distance from its place) and in mm on an adult face.
-# A plain fit shares one point's error among the rest, so a face gets a resistant fit at well under the limits.
+# A plain fit shares one point's error among the rest, so a face gets a resistant fit at well under
+# the limits.
 SUSPECT, SUSPECT_MM = 3.5, 6.0
 SUSPECT_OVERALL = 2.0
-# A point is misplaced if it is further off than dysmorphic features go, and its neighbours have stayed behind.
+# A point is misplaced if it is further off than dysmorphic features go, and its neighbours have
+# stayed behind.
 MISPLACED, MISPLACED_MM = 6.0, 14.0
 ALONE = 0.6
-# ... and if it is this much further off than the cohort's own tail, or than a subgroup of this share, reaches.
+# ... and if it is this much further off than the cohort's own tail, or than a subgroup of this
+# share, reaches.
 BEYOND_OTHERS = 1.5
 SUBGROUP_SHARE, SUBGROUP_PEOPLE = 0.15, 3
+# A subgroup that is further off than this, in the median landmark's spread, shares a mistake and
+# not a feature.
+SUBGROUP_REACH = 8.0
 # No face has a point this far off, even in company. The widest gape is about 50 mm.
 IMPOSSIBLE, IMPOSSIBLE_MM = 12.0, 60.0
 # The median point of an infant's face among adults is about 5 mm off.
 SCRAMBLED, SCRAMBLED_MM = 4.0, 10.0
+# Unnamed points may be a mouth alone, whose shape truly varies by up to this share of its radius.
+SCRAMBLED_RADIUS = 0.45
 UNUSUAL, UNUSUAL_MM = 5.0, 7.0
 UNUSUAL_OVERALL = 2.5
-# Lips can part this far while the chin stays nearly still.
-LIPS_ALONE_MM = 22.0
+
 
 # An adult's face is under three times the size of a premature baby's.
 OTHER_UNITS, ODD_SIZE = 3.0, 2.2
@@ -49,12 +56,14 @@ def suspects(points: Shapes, reference: Reference) -> Mask:
 def examine(
     shapes: Shapes, names: Sequence[str], reference: Reference, gape: Gape | None
 ) -> tuple[list[tuple[int, Fault]], Shapes, Floats]:
-    """The faults of suspect faces by row; the faces over the reference, NaN if they don't fit; their sizes."""
+    """The faults of suspect faces by row; the faces over the reference, NaN where wrong; their sizes."""
     laid = overlay(shapes, reference.shape, reference.spread)
     points, found = laid.points, []
     off = lengths(points - reference.shape)
     overall = quantile(off / reference.spread)
-    scrambled = (overall > SCRAMBLED) & (quantile(off) > SCRAMBLED_MM * reference.millimetre)
+    middle = quantile(off)
+    scrambled = (overall > SCRAMBLED) & (middle > SCRAMBLED_MM * reference.millimetre)
+    scrambled &= (overall > 2 * SCRAMBLED) | (middle > SCRAMBLED_RADIUS)
     text = "does not fit the other faces at all: its landmarks may be in another order"
     found += [(int(row), Fault(Kind.SCRAMBLED, text)) for row in np.flatnonzero(scrambled)]
     text = "is mirrored: an axis is reversed, or its left and right landmarks are exchanged"
@@ -121,14 +130,12 @@ def _misplaced(points: Shapes, reference: Reference, gape: Gape | None) -> Mask:
     residuals = points - reference.shape
     off = lengths(residuals)
     faces, which = np.nonzero(off > _misplaced_limit(reference))
-    beside = residuals[faces[:, None], reference.neighbours[which, :CLOSE_NEIGHBOURS]]
+    beside = residuals[faces[:, None], reference.neighbours[which]]
     apart = np.fmin.reduce(lengths(beside - residuals[faces, which][:, None]), axis=1)
     misplaced = np.zeros(off.shape, bool)
     misplaced[faces, which] = ~(apart < ALONE * off[faces, which])
     if gape is not None:
-        excess = gape.excess(points)[:, None]
-        parted = (excess > gape.limit) & (excess < LIPS_ALONE_MM * reference.millimetre)
-        misplaced &= ~(parted & gape.moving & (off < 1.3 * excess))
+        misplaced &= ~gape.explains(points, off, reference)
     return misplaced | (off > _limit(reference, IMPOSSIBLE, IMPOSSIBLE_MM))
 
 
@@ -137,7 +144,7 @@ def _misplaced_limit(reference: Reference) -> Floats:
     off = np.sort(np.nan_to_num(lengths(reference.residuals)), axis=0)
     tail = np.where(off < limit, off, 0).max(axis=0)
     subgroup = off[-min(len(off), max(SUBGROUP_PEOPLE, round(SUBGROUP_SHARE * len(off))))]
-    subgroup[subgroup > IMPOSSIBLE * reference.spread] = 0
+    subgroup[subgroup > SUBGROUP_REACH * np.median(reference.spread)] = 0
     widened: Floats = np.maximum(limit, BEYOND_OTHERS * np.maximum(tail, subgroup))
     return widened
 

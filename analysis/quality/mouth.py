@@ -13,7 +13,11 @@ from analysis.template.catalogue import region_indices
 # Relaxed lips part by up to about 3 mm.
 PARTED_MM = 4.0
 # Without the lips' inner edges only their joint height shows, and full lips raise that too.
-TALL_MM, TALL_SD = 5.0, 2.5
+TALL_SD, TALL_MM = 2.5, (5.0, 8.0)
+# Lips can part this far while the chin stays still. Beyond it, a second point must follow by this share.
+LIPS_ALONE_MM, FOLLOWS = 22.0, 0.3
+# An open mouth moves no point much further than the lips have parted.
+REACH = 1.3
 _LOWER_LIP = ("li", "stoi")
 
 
@@ -35,6 +39,14 @@ class Gape:
         """How much further apart than usual the pair is, in faces that lie over the reference."""
         return lengths(points[:, self.upper] - points[:, self.lower]) - self.usual
 
+    def explains(self, points: Shapes, off: Floats, reference: Reference) -> Mask:
+        """(faces, landmarks): the points that an open mouth may have moved as far as they are `off`."""
+        excess = self.excess(points)
+        second = np.sort(np.nan_to_num(off[:, self.moving]), axis=1)[:, -2:][:, 0]
+        together = (second > FOLLOWS * excess) | (excess < LIPS_ALONE_MM * reference.millimetre)
+        explained: Mask = ((excess > self.limit) & together)[:, None] & (off < REACH * excess[:, None])
+        return explained
+
 
 def find_gape(names: Sequence[str], reference: Reference) -> Gape | None:
     """None if the landmarks do not span the lips."""
@@ -51,7 +63,7 @@ def find_gape(names: Sequence[str], reference: Reference) -> Gape | None:
     heights = lengths(sample[:, 0] - sample[:, 1])
     limit = PARTED_MM * reference.millimetre
     if not certain:
-        limit = max(TALL_MM * reference.millimetre, TALL_SD * float(robust_sd(heights)))
+        limit = float(np.clip(TALL_SD * robust_sd(heights), *np.multiply(TALL_MM, reference.millimetre)))
     moving = np.array([name in _LOWER_LIP or name.startswith(("lowerLip", "lowerEdge")) for name in names])
     moving[region_indices(names, "jaw")] = True
     usual = float(lengths(reference.shape[top] - reference.shape[bottom]))

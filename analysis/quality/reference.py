@@ -22,6 +22,8 @@ FACE_RADIUS_MM = 45.0
 LEAST_SPREAD_MM = 0.5
 # A small cohort says little of one landmark's spread: the pooled spread counts as this many more faces.
 POOLED_FACES = 4
+# A mistake that many faces share would pull even a median, so errors this far out are set aside.
+GROSS = 8.0
 MAD_TO_SD = 1.4826
 
 
@@ -90,7 +92,8 @@ def fit_reference(shapes: Shapes, names: Sequence[str]) -> Reference:
 
 def _spread(distances: Floats) -> Floats:
     count = len(distances)
-    own = np.nan_to_num(quantile(distances, axis=0))
+    low = np.fmax(quantile(distances, 0.3, axis=0), quantile(distances.ravel()))
+    own = np.nan_to_num(quantile(np.where(distances > GROSS * low, np.nan, distances), axis=0))
     # Pooling only ever widens: a landmark such as the hairline truly varies more than the rest.
     pooled = np.maximum(own, (count * own + POOLED_FACES * np.median(own)) / (count + POOLED_FACES))
     # Faces lie nearer to their own median than new ones would, and few faces make the estimate uncertain.

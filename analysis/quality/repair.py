@@ -51,7 +51,7 @@ def estimate(shapes: Shapes, reference: Reference) -> Shapes:
 
 
 def _model(reference: Reference) -> tuple[Floats, float]:
-    """Components (count, coordinates) scaled to one SD, and the variance that they leave to each coordinate."""
+    """Components (count, coordinates) scaled to one SD, and the variance left to each coordinate."""
     off = lengths(reference.residuals) / reference.spread
     sound = (off < MISPLACED) & (quantile(off) < MISPLACED / 2)[:, None]
     rows = np.where(sound[..., None], reference.residuals, 0.0).reshape(len(off), -1)

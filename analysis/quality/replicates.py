@@ -12,7 +12,8 @@ from analysis.quality.reference import Reference
 
 # Observers differ by 1 to 2 mm, and by 5 mm at worst on vague landmarks (White et al. 2019).
 SLIP, SLIP_MM = 7.0, 7.0
-# Where observers disagree on a point of one face, all its placements are far from their median: that is no slip.
+# Where observers disagree on a point of one face, all its placements are far from their median:
+# that is no slip.
 SLIP_ALONE = 3.0
 # Two people differ by 1.4 spreads at their median landmark, and two placements of one face by about 0.4.
 OTHER_FACE, OTHER_FACE_MM = 0.9, 2.0

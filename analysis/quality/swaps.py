@@ -13,9 +13,11 @@ REVERSED = -0.3
 REVERSED_SD = 5.0
 # ... and its places are further apart than placing errors reach.
 LEAST_APART_MM = 2.0
-# Swapping back must leave under this share of the squared error. One point that strays past another leaves half.
+# Swapping back must leave under this share of the squared error. One point that strays past another
+# leaves half.
 REMAINING = 0.4
-# Points as close as a lid and its crease can truly cross, so their swap is certain only if it explains nearly all.
+# Points as close as a lid and its crease can truly cross, so their swap is certain only if it
+# explains nearly all.
 CLOSE_MM, CLOSE_REMAINING = 9.0, 0.1
 # Points this many spreads from their place are tried against whichever places they are near.
 FAR = 3.0
@@ -35,7 +37,7 @@ def reversed_neighbours(points: Shapes, reference: Reference) -> tuple[Indices, 
 
 
 def find_swaps(points: Shapes, reference: Reference, among: Mask) -> list[tuple[int, int, int, bool]]:
-    """(face, landmark, landmark, certain) for each swap in the `among` faces, which lie over the reference."""
+    """(face, landmark, landmark, certain) for each swap in the `among` faces, laid over the reference."""
     shape = reference.shape
     residuals = points - shape
     faces, strays = np.nonzero((lengths(residuals) > FAR * reference.spread) & among[:, None])

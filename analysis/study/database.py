@@ -35,10 +35,13 @@ _MIGRATIONS = (
             digest BLOB NOT NULL UNIQUE, extras TEXT NOT NULL, points BLOB NOT NULL)""",
         "CREATE INDEX observations_by_subject ON observations (subject)",
         "CREATE INDEX observations_by_source ON observations (source)",
-        "CREATE TABLE metadata (key INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, columns TEXT NOT NULL)",
-        "CREATE TABLE schemes (key INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, points TEXT NOT NULL)",
+        """CREATE TABLE metadata (
+            key INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, columns TEXT NOT NULL)""",
+        """CREATE TABLE schemes (
+            key INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, points TEXT NOT NULL)""",
         """CREATE TABLE decisions (
-            observation INTEGER PRIMARY KEY REFERENCES observations ON DELETE CASCADE, decision TEXT NOT NULL)""",
+            observation INTEGER PRIMARY KEY REFERENCES observations ON DELETE CASCADE,
+            decision TEXT NOT NULL)""",
         """CREATE TABLE history (
             key INTEGER PRIMARY KEY, time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
             action TEXT NOT NULL, observation INTEGER REFERENCES observations ON DELETE CASCADE)""",

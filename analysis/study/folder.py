@@ -49,7 +49,7 @@ class Study:
         self.revision()
 
     def revision(self) -> str:
-        """A word that changes with every write, by whichever process. Reading it takes about a millisecond."""
+        """A word that changes with every write, by whichever process. It is cheap enough to poll."""
         with transaction(self.folder) as database:
             return str(database.execute("SELECT revision FROM study").fetchone()[0])
 
@@ -114,7 +114,7 @@ class Study:
             store.add_scheme(database, scheme)
 
     def delete_subjects(self, ids: Collection[str]) -> None:
-        """Remove these people and everything derived from them, for good. Their original files are not touched."""
+        """Remove these people and everything derived from them, for good. Their original files stay."""
         self._latest = None
         delete_people(self.folder, ids)
 

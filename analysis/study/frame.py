@@ -49,7 +49,7 @@ def settle_frame(source: str, names: tuple[str, ...], points: Shapes, stated: bo
             mirrored = like.is_face and like.mirrored_share < 0.5 and not _is_profile(names, like)
     elif not like.is_face:
         warnings.append(
-            f"{source}: the named landmarks do not lie as they would on a face. Check the names or the scheme."
+            f"{source}: the named landmarks do not lie as they would on a face. Check the names or scheme."
         )
     if mirrored:
         names = other_sides(names)

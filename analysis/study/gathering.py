@@ -67,7 +67,8 @@ def require_fit(schemes: Sequence[Scheme], parts: Sequence[Part]) -> None:
         if not any(apply_scheme(scheme, labels) or any(match_names(labels)) for labels in layouts):
             labels, source = next(iter(layouts.items()))
             raise InputError(
-                f"{source} has {len(labels)} landmarks, and the scheme {scheme.name} has {len(scheme.labels)}."
+                f"{source} has {len(labels)} landmarks, and "
+                f"the scheme {scheme.name} has {len(scheme.labels)}."
             )
 
 

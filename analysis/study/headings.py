@@ -39,28 +39,37 @@ _OCCASION = _set(
     "visit scan exam examination photo photograph image imaging capture acquisition assessment study session "
     "appointment clinic measurement recording consultation"
 )
-# Words that leave a heading's meaning alone. Any other does not: "maternal age" is no age, "age at onset" neither.
+# Words that leave a heading's meaning alone. Any other does not: "maternal age" is no age, "age at
+# onset" neither.
 _NEUTRAL = _PERSON | _set("s face of at in the on no nr num number code id name dd mm yy yyyy")
 _ROLES: tuple[tuple[Role, frozenset[str], frozenset[str]], ...] = (
     (Role.AGE, _set("age alter edad leeftijd eta"), _OCCASION | set(YEARS_IN) | _set("decimal current time")),
     (Role.SEX, _set("sex gender geschlecht sexe sexo sesso geslacht"), _set("birth assigned biological m f")),
     (Role.BIRTH, _set("dob birth birthdate birthday born dateofbirth geburtsdatum"), _set("date day")),
-    (Role.DATE, _set("date dov dos doe datum visitdate scandate examdate"), _OCCASION | _set("taken time seen")),
+    (Role.DATE, _set("date dov dos doe datum visitdate scandate"), _OCCASION | _set("taken time seen")),
     (Role.DIAGNOSIS, _set("diagnosis dx syndrome diagnose diagnostic"), _set("clinical primary main final")),
     (
         Role.REPLICATE,
-        _set("observer rater operator annotator examiner digitizer digitiser repeat replicate rep repetition "
-             "replication trial placement attempt obs"),
+        _set(
+            "observer rater operator annotator examiner digitizer digitiser repeat replicate rep repetition "
+            "replication trial placement attempt obs"
+        ),
         _set("initials"),
     ),
     (
         Role.VISIT,
-        _set("visit session timepoint time occasion followup follow wave scan expression view pose phase stage"),
+        _set(
+            "visit session timepoint time occasion followup follow wave scan expression view pose phase stage"
+        ),
         _set("point up type"),
     ),
     (Role.PERSON, _PERSON, frozenset()),
-    (Role.ID, _set("id identifier name specimen case sample file filename image mrn code"), _set("study record")),
-)  # fmt: skip
+    (
+        Role.ID,
+        _set("id identifier name specimen case sample file filename image mrn code"),
+        _set("study record"),
+    ),
+)
 
 
 @cache

@@ -91,7 +91,8 @@ class ImportReport:
         left_out = f" {len(cohort.excluded):,} left out of the statistics." if cohort.excluded else ""
         return (
             f"{self.added:,} new observation{'s' * (self.added != 1)}{known}: {self.people:,} "
-            f"{'person' if self.people == 1 else 'people'} in all, with {len(cohort.landmarks):,} landmarks in "
+            f"{'person' if self.people == 1 else 'people'} in all, "
+            f"with {len(cohort.landmarks):,} landmarks in "
             f"{cohort.points.shape[2]}D.{left_out}"
         )
 
@@ -133,7 +134,7 @@ def import_files(
     """Add landmark files, folders, zips or metadata tables to a study, creating it if need be.
 
     All of it is added or none. `progress(share, text)` may raise to cancel, up to its call with share 1.
-    Faulty faces are stored too, so that the user can decide on them. What is already there is not added again.
+    Faulty faces are stored too, so that the user can decide on them. Nothing is added twice.
     """
     tell = progress or (lambda share, text: None)
     incoming = _read(inputs, folder, metadata, scheme, units, tell)
@@ -177,8 +178,8 @@ def _read(
         for table in material.tables:
             if join_table(table, ids).key is None:
                 raise InputError(
-                    f"{table.name} holds no landmarks, and none of its columns holds the study's ids, such as "
-                    f"{listing(ids[:3])}."
+                    f"{table.name} holds no landmarks, and none of its columns holds the study's ids, "
+                    f"such as {listing(ids[:3])}."
                 )
     return material
 

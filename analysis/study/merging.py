@@ -117,7 +117,7 @@ def without_stray_tail(part: Part) -> Iterator[Part]:
 def _names_beside(
     main: Naming, main_names: tuple[str, ...], group: Sequence[Part], schemes: Sequence[Scheme]
 ) -> tuple[str, ...] | None:
-    """The names of a less common kind of file's points, or None if they cannot be set beside the main kind's."""
+    """Names for a less common kind of file, or None if its points cannot be set beside the main kind's."""
     labels = group[0].block.names
     numbers, main_numbers = label_numbers(labels), label_numbers(main.labels)
     if numbers and main_numbers:

@@ -113,8 +113,8 @@ def _sexes(heading: str, values: Column, warnings: list[str]) -> Column | None:
     # Beside H for hombre, M is mujer.
     if not any(sexes.values()) or {"h", "m"} <= set(spelt.values()):
         warnings.append(
-            f"The column {heading!r} holds {listing(sorted(spelt))}, which do not say who is female and who male. "
-            "Write F and M instead; until then sex is unknown."
+            f"The column {heading!r} holds {listing(sorted(spelt))}, which do not say who is female "
+            "and who male. Write F and M instead; until then sex is unknown."
         )
         return None
     if unknown := sorted(value for value, sex in sexes.items() if not sex):
@@ -143,8 +143,8 @@ def _ages_from_dates(
     if others and (doubtful := given & ~wrong & (ages != others[0])).any():
         row = int(doubtful.argmax())
         warnings.append(
-            f"Dates such as {text[birth][row]} and {text[visit][row]} could have the day or the month first, so "
-            f"they give no age. Write {birth!r} and {visit!r} as year-month-day, or add an age column."
+            f"Dates such as {text[birth][row]} and {text[visit][row]} could have the day or the month first, "
+            f"so they give no age. Write {birth!r} and {visit!r} as year-month-day, or add an age column."
         )
         wrong |= doubtful
     return np.where(wrong, np.nan, ages)

@@ -11,15 +11,15 @@ from analysis.template.catalogue import load_catalogue
 
 # Shorter words differ from other real words by a letter or two: alare and ala, gonion and genion.
 SHORTEST_MISSPELT = 7
+# After the name itself and every alias.
+MISSPELT_RANK = 1000
 
 _SIDES = {
     **dict.fromkeys(("r", "rt", "right", "dx", "dex", "dexter", "rechts", "droit", "droite", "derecho"), "R"),
     **dict.fromkeys(("l", "lt", "left", "sx", "sin", "sinister", "links", "gauche", "izquierdo"), "L"),
 }
-_FILLERS = frozenset({"the", "of", "point", "landmark", "lm", "side", "soft", "tissue"})
+_FILLERS = frozenset({"the", "of", "point", "landmark", "lm", "soft", "tissue"})
 _SHORT_FORMS = {"sup": "superius", "inf": "inferius", "center": "centre"}
-# Real landmarks that the catalogue lacks, each within a slip of the pen of one that it has.
-_OTHER_LANDMARKS = frozenset({"subnasion", "ectoconchion", "prosthion", "staphylion", "endinion", "zygonion"})
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+")
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})(?:\.0)?\)?")
 _LEADING_NUMBER = re.compile(r"^\s*\d+\W*_?")
@@ -90,11 +90,14 @@ def _match_words(text: list[str]) -> tuple[str | None, int]:
             # A side that is run into the word cannot be told from a misspelling of it.
             if misspelt and side and not sides:
                 continue
-            stem, rank = _nearest(stem_words) if misspelt else _exact(stem_words)
-            if stem and stem + side in load_catalogue() and (side or not sides or len(text) > len(rest) > 0):
+            stem, rank = (_nearest if misspelt else _exact)(stem_words, bool(side))
+            if stem:
                 found.add((stem + side, rank))
         if found:
             return found.pop() if len(found) == 1 else (None, 0)
+        # "Upper lid" lacks only its side, and is no slip for "upper lip". Nor is a word such as "B" a slip.
+        if _exact(rest, True)[0] or _exact(rest, False)[0] or any(len(word) == 1 for word in rest):
+            break
     return None, 0
 
 
@@ -105,10 +108,10 @@ def _spellings(text: Sequence[str]) -> tuple[str, str]:
 
 
 @cache
-def _vocabulary() -> Mapping[str, tuple[str, int]]:
-    """The stem and rank of every spelling that belongs to one landmark only."""
+def _vocabulary(paired: bool) -> Mapping[str, tuple[str, int]]:
+    """The stem and rank of every spelling that just one paired landmark, or one midline landmark, has."""
     claims: dict[str, dict[str, int]] = {}
-    for landmark in load_catalogue().values():
+    for landmark in (each for each in load_catalogue().values() if bool(each.side) == paired):
         label = [word for word in words(landmark.label) if word not in _SIDES]
         for rank, text in enumerate([words(landmark.stem), label, *map(words, landmark.aliases)], start=1):
             for spelling in _spellings(text):
@@ -116,25 +119,26 @@ def _vocabulary() -> Mapping[str, tuple[str, int]]:
     return {spelling: stems.popitem() for spelling, stems in claims.items() if len(stems) == 1}
 
 
-def _exact(text: Sequence[str]) -> tuple[str, int]:
-    return next((_vocabulary()[key] for key in _spellings(text) if key in _vocabulary()), ("", 0))
+def _exact(text: Sequence[str], paired: bool) -> tuple[str, int]:
+    vocabulary = _vocabulary(paired)
+    return next((vocabulary[key] for key in _spellings(text) if key in vocabulary), ("", 0))
 
 
-def _nearest(text: Sequence[str]) -> tuple[str, int]:
+def _nearest(text: Sequence[str], paired: bool) -> tuple[str, int]:
     """The one landmark that is a single slip away: a letter added, dropped or changed, or two exchanged."""
     written = _spellings(text)[0]
-    if len(written) < SHORTEST_MISSPELT - 1 or not written.isalpha() or written in _OTHER_LANDMARKS:
+    if len(written) < SHORTEST_MISSPELT - 1 or not written.isalpha():
         return "", 0
     stems = {
         stem
-        for known, (stem, _) in _vocabulary().items()
+        for known, (stem, _) in _vocabulary(paired).items()
         if known[0] == written[0]
         and max(len(known), len(written)) >= SHORTEST_MISSPELT
         and abs(len(known) - len(written)) <= 1
         and known.isalpha()
         and _one_slip(known, written)
     }
-    return (stems.pop(), len(_vocabulary())) if len(stems) == 1 else ("", 0)
+    return (stems.pop(), MISSPELT_RANK) if len(stems) == 1 else ("", 0)
 
 
 def _one_slip(known: str, written: str) -> bool:

@@ -65,8 +65,8 @@ def observe(material: Material, like: Sequence[str] = ()) -> Observations:
     merged = merge(material.parts, material.schemes, like)
     if len(merged.landmarks) < 3:
         raise InputError(
-            f"{material.name}: a shape takes at least 3 landmarks, and only {len(merged.landmarks)} are placed "
-            "on most subjects."
+            f"{material.name}: a shape takes at least 3 landmarks, and only {len(merged.landmarks)} "
+            "are placed on most subjects."
         )
     keys = np.concatenate([part.keys for part in material.parts])
     points = merged.points

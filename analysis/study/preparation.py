@@ -60,7 +60,7 @@ class Prepared:
     points: Shapes
     """The observations' points after the repairs that the user asked for."""
     usable: Mask
-    """The observations that are not left out, of every visit: what matching and observer agreement work on."""
+    """The observations that are not left out, of every visit: for matching and observer agreement."""
     reference: Reference | None
 
 

@@ -74,7 +74,7 @@ def average(points: Shapes, people: People) -> Shapes:
 
 
 def person_metadata(observations: Observations, people: People) -> Mapping[str, Column]:
-    """The metadata of the visit used. Sex and diagnosis hold for a person at whichever visit they were noted."""
+    """The metadata of the visit used. Sex and diagnosis count at whichever visit they were noted."""
     columns = {}
     for name, values in observations.metadata.items():
         column = values[people.first]

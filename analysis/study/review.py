@@ -14,7 +14,7 @@ from analysis.study.preparation import Finding, Prepared
 
 @dataclass(frozen=True, eq=False)
 class FlaggedFace:
-    """A flagged face over the typical one, at its size. All are (landmarks, dims), as `Observations.landmarks`."""
+    """A flagged face over the typical one, at its size. Rows follow `Observations.landmarks`."""
 
     typical: Points
     points: Points

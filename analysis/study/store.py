@@ -103,7 +103,7 @@ def stored_keys(database: sqlite3.Connection, found: Sequence[bytes]) -> list[in
 
 
 def add_part(database: sqlite3.Connection, part: Part, found: Sequence[bytes]) -> int:
-    """Store the observations that are new, and return their number. The rest take on new columns and units."""
+    """Store the new observations and return their number. The rest take on new columns and units."""
     block, keys = part.block, stored_keys(database, found)
     extras = [
         {name: values[row] for name, values in block.columns.items() if values[row]}
@@ -160,7 +160,7 @@ def add_scheme(database: sqlite3.Connection, scheme: Scheme) -> None:
 
 
 def record(database: sqlite3.Connection, action: str, observation: int | None = None) -> None:
-    """Add to the history. `action` must name nobody, since only `observation` is forgotten with its subject."""
+    """Add to the history. `action` must name nobody: only `observation` is forgotten with its subject."""
     database.execute("INSERT INTO history (action, observation) VALUES (?, ?)", [action, observation])
 
 
