@@ -8,6 +8,7 @@ from threadpoolctl import ThreadpoolController
 
 from analysis.arrays import Floats, Indices
 
+MIN_K, MAX_K = 2, 18
 STARTS = 10
 # Larger cohorts try their starts on an evenly spread sample, then refine the best on everyone.
 SAMPLE = 4000

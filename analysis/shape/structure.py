@@ -10,9 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.arrays import Floats, Indices
-from analysis.shape.kmeans import centroid_distances, kmeans, nearest_centroid, spread_sample
+from analysis.shape.kmeans import MAX_K, centroid_distances, kmeans, nearest_centroid, spread_sample
 
-MAX_K = 18
 # The test runs on this many subjects and components at most: more add time and almost no power.
 SAMPLE = 1000
 COMPONENTS = 20
@@ -117,7 +116,9 @@ def _log_scatter(sample: Floats, k: int) -> float:
 def _evidence(sample: Floats, k: int, gap: float, separation: float) -> Evidence:
     clusters = kmeans(sample, k)
     valley = _valley(sample, clusters.labels, clusters.centroids)
-    return Evidence(k, gap, separation, _stability(sample, clusters.labels, k), valley, int(clusters.sizes.min()))
+    return Evidence(
+        k, gap, separation, _stability(sample, clusters.labels, k), valley, int(clusters.sizes.min())
+    )
 
 
 def _stability(sample: Floats, labels: Indices, k: int) -> float:

@@ -1,0 +1,167 @@
+"""From a cohort to its atlas: Procrustes, PCA and k-means, after Søgaard and Bohøj's thesis."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from analysis.arrays import Floats, Indices
+from analysis.atlas.filters import select
+from analysis.atlas.settings import COVARIATES, DEFAULT_K, Settings
+from analysis.atlas.space import ShapeSpace, ages, covariates, fit_space
+from analysis.cache import ResultCache
+from analysis.cohort import Cohort
+from analysis.errors import InputError
+from analysis.shape.kmeans import MAX_K, MIN_K, Clusters, centroid_distances, kmeans
+from analysis.shape.structure import Evidence, Suggestion, suggest_k, verdict, weigh_evidence
+from analysis.template.catalogue import REGIONS, region_indices
+
+MIN_SUBJECTS = 3
+MIN_LANDMARKS = 3
+# Adjusting fits up to three slopes and a mean; with fewer people it would remove nearly all the variation.
+MIN_TO_ADJUST = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Atlas:
+    cohort: Cohort
+    """The people who passed the filter."""
+    settings: Settings
+    region: str
+    columns: Indices
+    """Where the region's landmarks are among the cohort's."""
+    space: ShapeSpace
+    clusters: Clusters
+    cache: ResultCache
+
+    @property
+    def k(self) -> int:
+        return len(self.clusters.centroids)
+
+    @property
+    def landmarks(self) -> tuple[str, ...]:
+        return tuple(self.cohort.landmarks[column] for column in self.columns)
+
+    @property
+    def clustered_scores(self) -> Floats:
+        """The scores on the components that k-means used."""
+        return self.space.scores[:, : self.settings.components]
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        key = [_space_key(self.cohort, self.region, self.settings), self.settings.components, self.k]
+        return self.cache.remember(Evidence, key, lambda: weigh_evidence(self.clustered_scores, self.k))
+
+    @cached_property
+    def suggested_k(self) -> int:
+        """1 when the faces are one continuous population."""
+        key = [_space_key(self.cohort, self.region, self.settings), self.settings.components]
+        return self.cache.remember(Suggestion, key, lambda: suggest_k(self.clustered_scores)).k
+
+    @property
+    def verdict(self) -> str:
+        """Whether the clusters are real, in plain words."""
+        return verdict(self.evidence, self.suggested_k, len(self.cohort.ids))
+
+    @cached_property
+    def centroid_distances(self) -> Floats:
+        """(subjects, clusters)"""
+        return centroid_distances(self.clustered_scores, self.clusters.centroids)
+
+    def members(self, cluster: int) -> Indices:
+        """A cluster's rows, the most typical first."""
+        rows = np.flatnonzero(self.clusters.labels == cluster)
+        return rows[np.argsort(self.centroid_distances[rows, cluster], kind="stable")]
+
+    def borderline(self, cluster: int) -> Indices:
+        """A cluster's rows, those that are most nearly in another cluster first."""
+        rows = np.flatnonzero(self.clusters.labels == cluster)
+        own, rival = np.sort(self.centroid_distances[rows], axis=1)[:, :2].T
+        return rows[np.argsort(-own / np.maximum(rival, 1e-300), kind="stable")]
+
+    def nearest(self, scores: Floats) -> Indices:
+        """Every row, by its distance in shape from these scores."""
+        distances = centroid_distances(self.space.scores[:, : len(scores)], scores[None])
+        return np.argsort(distances[:, 0], kind="stable")
+
+
+def available_regions(cohort: Cohort) -> list[str]:
+    """The regions in which the cohort has enough landmarks to have a shape."""
+    return [region for region in REGIONS if len(region_indices(cohort.landmarks, region)) >= MIN_LANDMARKS]
+
+
+def analyze(cohort: Cohort, settings: Settings | None = None, cache: ResultCache | None = None) -> Atlas:
+    """Align the region's landmarks, find their components and cluster the faces."""
+    settings, cache = settings or Settings(), cache or ResultCache()
+    chosen = select(cohort, settings.where)
+    region = _checked_region(chosen, settings.region)
+    _check_people(chosen, settings)
+    columns = region_indices(chosen.landmarks, region)
+    key = _space_key(chosen, region, settings)
+    space = cache.remember(
+        ShapeSpace,
+        key,
+        lambda: fit_space(chosen.points[:, columns], covariates(chosen, settings.adjust), settings.keep_size),
+    )
+    scores = space.scores[:, : settings.components]
+    k = _checked_k(settings.k, scores)
+    clusters = cache.remember(Clusters, [key, settings.components, k], lambda: kmeans(scores, k))
+    return Atlas(chosen, replace(settings, region=region, k=k), region, columns, space, clusters, cache)
+
+
+def _space_key(cohort: Cohort, region: str, settings: Settings) -> list[object]:
+    return [cohort.fingerprint, region, settings.keep_size, sorted(settings.adjust)]
+
+
+def _checked_region(cohort: Cohort, region: str | None) -> str:
+    available = available_regions(cohort)
+    if not available:
+        count = len(cohort.landmarks)
+        raise InputError(
+            f"{cohort.name}: a shape needs at least {MIN_LANDMARKS} landmarks, and there are {count}."
+        )
+    if region is None:
+        return "mouth" if "mouth" in available else "all"
+    if region not in available:
+        count = len(region_indices(cohort.landmarks, region))
+        raise InputError(
+            f'{cohort.name}: the region "{region}" has {count} of the {MIN_LANDMARKS} named landmarks that a '
+            f"shape needs. Choose one of: {', '.join(available)}."
+        )
+    return region
+
+
+def _check_people(cohort: Cohort, settings: Settings) -> None:
+    count = len(cohort.ids)
+    if count < MIN_SUBJECTS:
+        found = (
+            f"the filter leaves {count}"
+            if settings.where
+            else f"there {'is' if count == 1 else 'are'} {count}"
+        )
+        left_out = "".join(f" Left out: {each.id} ({each.reason})" for each in cohort.excluded[:3])
+        raise InputError(
+            f"{cohort.name}: an atlas needs at least {MIN_SUBJECTS} subjects, and {found}.{left_out}"
+        )
+    if settings.components is not None and settings.components < 1:
+        raise InputError(f"The number of components must be at least 1, not {settings.components}.")
+    for covariate in settings.adjust:
+        if covariate not in COVARIATES:
+            raise InputError(f'Shapes can be adjusted for {" or ".join(COVARIATES)}, not "{covariate}".')
+        known = int(np.isfinite(ages(cohort)).sum()) if covariate == "age" else count
+        if known < MIN_TO_ADJUST:
+            raise InputError(
+                f"{cohort.name}: adjusting needs the {covariate} of at least {MIN_TO_ADJUST} subjects, "
+                f"and it is known for {known}."
+            )
+
+
+def _checked_k(k: int | None, scores: Floats) -> int:
+    distinct = len(np.unique((scores[:, 0] / np.abs(scores[:, 0]).max()).round(9)))
+    if k is None:
+        return min(DEFAULT_K, max(distinct - 1, MIN_K))
+    if not MIN_K <= k <= MAX_K:
+        raise InputError(f"k must be from {MIN_K} to {MAX_K}, not {k}.")
+    if k > distinct:
+        raise InputError(f"{k} clusters need at least {k} different subjects, and there are {distinct}.")
+    return k

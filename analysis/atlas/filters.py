@@ -1,0 +1,64 @@
+"""Choosing people by their metadata."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.arrays import Mask
+from analysis.cohort import Cohort
+from analysis.errors import InputError
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A column's value is one of `values`. For a column of numbers, a value may be a range: "5..12", "18.."."""
+
+    column: str
+    values: tuple[str, ...]
+
+
+def parse_conditions(texts: Sequence[str]) -> tuple[Condition, ...]:
+    """From "sex=female" and the like. Values given for the same column are alternatives."""
+    columns: dict[str, list[str]] = {}
+    for text in texts:
+        column, equals, value = text.partition("=")
+        if not equals:
+            raise InputError(f'The filter "{text}" should look like sex=female or age=5..12.')
+        columns.setdefault(column.strip(), []).append(value.strip())
+    return tuple(Condition(column, tuple(values)) for column, values in columns.items())
+
+
+def select(cohort: Cohort, conditions: Sequence[Condition]) -> Cohort:
+    """The people who meet every condition."""
+    if not conditions:
+        return cohort
+    return cohort.subset(np.flatnonzero(np.all([_meets(cohort, each) for each in conditions], axis=0)))
+
+
+def _meets(cohort: Cohort, condition: Condition) -> Mask:
+    spelled = {name.casefold(): name for name in cohort.metadata}
+    name = spelled.get(condition.column.casefold())
+    if name is None:
+        known = ", ".join(cohort.metadata) or "none"
+        raise InputError(f'There is no column "{condition.column}" to filter by. The columns are: {known}.')
+    column = cohort.metadata[name]
+    if column.dtype == object:
+        wanted = {value.casefold() for value in condition.values}
+        return np.array([value.casefold() in wanted for value in column], dtype=bool)
+    meets = np.zeros(len(column), dtype=bool)
+    for value in condition.values:
+        low, high = number_range(value, name)
+        meets |= (column >= low) & (column <= high)
+    return meets
+
+
+def number_range(text: str, column: str) -> tuple[float, float]:
+    """The ends of "5..12", "18.." or "7", both included."""
+    low, dots, high = text.replace(",", ".").partition("..")
+    try:
+        return (float(low or "-inf"), float(high or "inf")) if dots else (float(low), float(low))
+    except ValueError:
+        raise InputError(
+            f'"{column}" holds numbers, so "{text}" should be a number or a range, as 5..12.'
+        ) from None

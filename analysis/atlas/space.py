@@ -1,0 +1,76 @@
+"""The shape space of one region: Procrustes, then any adjustment for age or size, then PCA."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.arrays import Floats, Points, Shapes
+from analysis.cohort import Cohort
+from analysis.errors import InputError
+from analysis.shape.pca import PCA, fit_pca
+from analysis.shape.procrustes import centroid_size, generalized_procrustes, superimpose
+
+# Shapes closer than this share of their size differ by rounding error alone.
+IDENTICAL = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class ShapeSpace(PCA):
+    mean: Points
+    centroid_size: Floats
+    distance: Floats
+    """Each subject's Riemannian distance to the mean."""
+    covariate_means: Floats
+    covariate_effects: Floats
+    """(covariates, variables): what was taken out of the shapes. Empty when nothing was."""
+
+    def shapes(self, scores: Floats) -> Shapes:
+        """The region's landmarks at these (subjects, components) scores, in the mean's frame."""
+        return self.mean + self.inverse_transform(scores).reshape(len(scores), *self.mean.shape)
+
+    def place(self, shapes: Shapes, covariates: Floats, keep_size: bool) -> Floats:
+        """The scores of new shapes."""
+        tangent = superimpose(shapes, self.mean, scale=not keep_size).tangent
+        return self.transform(
+            tangent - np.nan_to_num(covariates - self.covariate_means) @ self.covariate_effects
+        )
+
+
+def fit_space(shapes: Shapes, covariates: Floats, keep_size: bool) -> ShapeSpace:
+    """`covariates` is (subjects, any number). Someone who lacks one is not adjusted for it."""
+    procrustes = generalized_procrustes(shapes, scale=not keep_size)
+    tangent = procrustes.tangent
+    if np.ptp(tangent, axis=0).max() <= IDENTICAL * np.linalg.norm(procrustes.mean):
+        raise InputError("All the subjects have exactly the same shape, so there is no variation to analyse.")
+    means, effects = np.zeros(0), np.zeros((0, tangent.shape[1]))
+    if covariates.shape[1]:
+        means = np.nanmean(covariates, axis=0)
+        design = np.nan_to_num(covariates - means)
+        effects = np.linalg.pinv(design, rcond=1e-9) @ tangent
+        tangent = tangent - design @ effects
+    pca = fit_pca(tangent)
+    return ShapeSpace(
+        **vars(pca),
+        mean=procrustes.mean,
+        centroid_size=procrustes.centroid_size,
+        distance=procrustes.distance,
+        covariate_means=means,
+        covariate_effects=effects,
+    )
+
+
+def covariates(cohort: Cohort, adjust: tuple[str, ...]) -> Floats:
+    """(subjects, columns). Growth slows with age, so age enters as a parabola in its logarithm."""
+    columns = []
+    if "age" in adjust:
+        age = np.log1p(np.maximum(ages(cohort), 0))
+        columns += [age, age**2]
+    if "size" in adjust:
+        columns.append(np.log(centroid_size(cohort.points)))
+    return np.array(columns).reshape(len(columns), len(cohort.ids)).T
+
+
+def ages(cohort: Cohort) -> Floats:
+    """In years, with NaN where unknown."""
+    column = cohort.metadata.get("age")
+    return np.full(len(cohort.ids), np.nan) if column is None or column.dtype == object else column

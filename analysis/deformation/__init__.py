@@ -1,0 +1,1 @@
+"""How one face deforms into another: heatmaps and caricatures."""

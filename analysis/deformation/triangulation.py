@@ -1,0 +1,80 @@
+"""A left-right symmetric triangulation of landmarks, made on the average face seen from the front."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import Delaunay, KDTree, QhullError
+
+from analysis.arrays import Indices, Points, Triangles
+from analysis.template.catalogue import load_catalogue
+
+# Points closer than this share of the width, as the two edges of closed lips are, would make slivers.
+TOO_CLOSE = 0.012
+
+
+@dataclass(frozen=True, eq=False)
+class Triangulation:
+    nodes: Indices
+    """(nodes, 2): each node is midway between two landmarks, which are the same one unless it was added."""
+    triangles: Triangles
+    symmetric: bool
+    """False when the landmarks' sides are unknown."""
+
+    def positions(self, landmarks: Points) -> Points:
+        return np.asarray(landmarks[self.nodes].mean(axis=1))
+
+
+def triangulate(names: Sequence[str], mean: Points) -> Triangulation:
+    """Delaunay's triangulation of one half of the symmetrised mean, mirrored.
+
+    A mirror pair joined across the midline leaves a quadrilateral that no diagonal splits
+    symmetrically, so such an edge gets a node at its middle.
+    """
+    catalogue, position = load_catalogue(), {name: column for column, name in enumerate(names)}
+    pairs = np.array(
+        [
+            (column, position[catalogue[name].mirror])
+            for column, name in enumerate(names)
+            if name in catalogue and catalogue[name].side != "L" and catalogue[name].mirror in position
+        ],
+        dtype=np.intp,
+    ).reshape(-1, 2)
+    if len(pairs) < 3 or (pairs[:, 0] == pairs[:, 1]).all():
+        kept = _apart(mean[:, :2], TOO_CLOSE * np.ptp(mean[:, 0]) / 4)
+        return Triangulation(np.stack([kept, kept], axis=1), _delaunay(mean[kept, :2]), symmetric=False)
+
+    right, left = mean[pairs[:, 0]], mean[pairs[:, 1]]
+    half = np.stack([-np.abs(right[:, 0] - left[:, 0]) / 2, (right[:, 1] + left[:, 1]) / 2], axis=1)
+    kept = _apart(half, TOO_CLOSE * np.ptp(mean[:, 0]))
+    pairs, half = pairs[kept], half[kept]
+    sided = np.flatnonzero(pairs[:, 0] != pairs[:, 1])
+    whole = _delaunay(np.concatenate([half, half[sided] * [-1, 1]]))
+    edges = {
+        frozenset(edge)
+        for corners in whole.tolist()
+        for edge in zip(corners, np.roll(corners, 1), strict=True)
+    }
+    joined = np.array([own for at, own in enumerate(sided) if {own, len(half) + at} in edges], dtype=np.intp)
+
+    triangles = _delaunay(np.concatenate([half, half[joined] * [0, 1]]))
+    nodes = np.concatenate([pairs[:, [0, 0]], pairs[joined], pairs[sided][:, [1, 1]]])
+    mirror = np.arange(len(half) + len(joined))
+    mirror[sided] = len(mirror) + np.arange(len(sided))
+    return Triangulation(nodes, np.concatenate([triangles, mirror[triangles][:, ::-1]]), symmetric=True)
+
+
+def _apart(points: Points, distance: float) -> Indices:
+    """The points that have no earlier one within that distance."""
+    return np.setdiff1d(
+        np.arange(len(points)), KDTree(points).query_pairs(distance, output_type="ndarray")[:, 1]
+    )
+
+
+def _delaunay(points: Points) -> Triangles:
+    try:
+        triangles = Delaunay(points).simplices.astype(np.intp)
+    except QhullError:  # The points are too few, or in a line.
+        return np.zeros((0, 3), dtype=np.intp)
+    sides = points[triangles[:, 1:]] - points[triangles[:, :1]]
+    return np.asarray(triangles[np.abs(np.linalg.det(sides)) > 1e-9 * np.ptp(points) ** 2])
