@@ -1,0 +1,82 @@
+"""An atlas in words: what each cluster looks like, who is in it, and what to be wary of."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.arrays import Points
+from analysis.atlas.build import Atlas
+from analysis.atlas.faces import Faces
+from analysis.atlas.plausibility import implausible_centroids
+from analysis.clinical import people
+from analysis.clinical.makeup import Confound, cluster_confounds, component_confounds, make_up
+from analysis.clinical.words import cluster_names, cohort_spread, describe
+from analysis.shape.procrustes import centroid_size
+
+# Later components are rarely looked at, and hold too little variance to mislead.
+CHECKED_COMPONENTS = 5
+
+
+@dataclass(frozen=True)
+class ClusterSummary:
+    name: str
+    sentence: str
+    """How its mean face differs from the cohort's, with no capital or full stop."""
+    make_up: str
+    size: int
+    implausible: str | None
+    """Why its centroid is no plausible face, as a clause."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    clusters: tuple[ClusterSummary, ...]
+    confounds: tuple[Confound, ...]
+    """For the clustering, then for the first components."""
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """The implausible centroids and the confounds, as sentences. Clusters are numbered from 1."""
+        implausible = (
+            f"The centroid of cluster {number} is no plausible face: {cluster.implausible}."
+            for number, cluster in enumerate(self.clusters, start=1)
+            if cluster.implausible
+        )
+        return (*implausible, *(confound.sentence for confound in self.confounds))
+
+
+def summarise(atlas: Atlas, faces: Faces) -> Summary:
+    """`faces` are those of `atlas.cohort`."""
+    cohort, labels = atlas.cohort, atlas.clusters.labels
+    members = [np.flatnonzero(labels == cluster) for cluster in range(atlas.k)]
+    means = np.stack([faces.landmarks[rows].mean(axis=0) for rows in members])
+    spread = cohort_spread(cohort.landmarks, faces.landmarks, cohort.in_mm)
+    comparison = (faces.landmarks.mean(axis=0), cohort.in_mm, spread, atlas.region)
+    names, implausible = cluster_names(cohort.landmarks, means, *comparison), implausible_centroids(atlas)
+    clusters = tuple(
+        ClusterSummary(
+            name=names[cluster],
+            sentence=describe(cohort.landmarks, means[cluster], *comparison),
+            make_up=make_up(cohort, rows).sentence,
+            size=len(rows),
+            implausible=implausible.get(cluster),
+        )
+        for cluster, rows in enumerate(members)
+    )
+    age, size = people.ages(cohort), centroid_size(cohort.points) if cohort.in_mm else None
+    leading = atlas.space.scores[:, :CHECKED_COMPONENTS]
+    confounds = (*cluster_confounds(labels, age, size), *component_confounds(leading, age, size))
+    return Summary(clusters, confounds)
+
+
+def say(atlas: Atlas, faces: Faces, landmarks: Points, against: Points | None = None) -> str:
+    """How a face differs in the atlas's region from another, by default the mean.
+
+    Both have all the cohort's landmarks, in the frame of `faces`. The depth that a `Face` lends to 2D
+    landmarks is the template's, so it is left out.
+    """
+    cohort = atlas.cohort
+    dims = cohort.points.shape[2]
+    usual = faces.landmarks.mean(axis=0) if against is None else against[:, :dims]
+    spread = cohort_spread(cohort.landmarks, faces.landmarks, cohort.in_mm)
+    return describe(cohort.landmarks, landmarks[:, :dims], usual, cohort.in_mm, spread, atlas.region)

@@ -1,0 +1,156 @@
+"""The commands and their options. Nothing slow is imported here, so that --help answers at once."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+LAST_PORT = 65535
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """The options, with `module` naming the module that runs the command. No command means `serve`."""
+    if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version")):
+        argv = ["serve", *argv]
+    return _parser(with_version=argv[0] == "--version").parse_args(argv)
+
+
+def _parser(with_version: bool) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="faceatlas",
+        description="A 3D atlas of facial shape, for teaching. With no command, it opens the dashboard.",
+        epilog="faceatlas COMMAND --help lists a command's options.",
+    )
+    parser.add_argument("--version", action="version", version=_version() if with_version else "")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def command(name: str, module: str, purpose: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        added.set_defaults(module=module)
+        return added
+
+    serve = command("serve", "serve", "Run the dashboard and print its link.")
+    _add_source(serve)
+    _add_norms(serve)
+    serve.add_argument("--port", type=_port, metavar="N", help="the port to listen on (default: a free one)")
+    serve.add_argument("--no-browser", action="store_true", help="only print the link")
+
+    add = command("import", "importing", "Add landmarks to a study, creating it if need be.")
+    add.add_argument(
+        "inputs", nargs="*", type=_path, metavar="INPUT", help="landmark files, folders, zips or metadata"
+    )
+    add.add_argument("--study", required=True, type=_path, metavar="DIR", help="the study's folder")
+    _add_reading(add)
+
+    analyze = command("analyze", "analyze", "Align the faces, find their components and cluster them.")
+    _add_source(analyze)
+    _add_settings(analyze)
+    analyze.add_argument("--project", type=_path, metavar="FILE", help="new faces to place in the atlas")
+    _add_json(analyze)
+
+    measure = command("measure", "measure", "Print measurements, z-scores and signs.")
+    _add_source(measure)
+    _add_norms(measure)
+    _add_json(measure)
+
+    export = command("export", "export", "Save landmarks, results or a 3D face.")
+    _add_source(export)
+    export.add_argument(
+        "--out",
+        required=True,
+        type=_path,
+        metavar="FILE",
+        help="a table (.csv .tsv .xlsx), landmarks (.tps .txt .mrk.json .fcsv) or a mesh (.ply .stl .glb)",
+    )
+    export.add_argument(
+        "--content",
+        choices=("landmarks", "scores", "measurements"),
+        help="what a table holds (default: landmarks, scores and clusters together)",
+    )
+    export.add_argument("--face", help="what a mesh shows: mean (the default), cluster:N or subject:ID")
+    _add_norms(export)
+    _add_settings(export)
+    return parser
+
+
+def _add_source(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source",
+        nargs="?",
+        default="demo",
+        type=_source,
+        metavar="SOURCE",
+        help="a study, a landmark file, a folder or zip of them, or demo (the default)",
+    )
+    _add_reading(parser)
+
+
+def _add_reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("where the files do not say")
+    group.add_argument("--metadata", type=_path, metavar="FILE", help="a table of age, sex, ... by id")
+    group.add_argument(
+        "--scheme", metavar="NAME|FILE", help="imm73, ibug68, farkas21, webmorph189 or your own"
+    )
+    group.add_argument("--units", type=str.lower, choices=("mm", "cm", "m"), help="of the coordinates")
+
+
+def _add_settings(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("analysis")
+    group.add_argument(
+        "--region",
+        type=str.lower,
+        metavar="R",
+        help="mouth, outer-lip, nose, eyes, jaw or all (default: mouth if there is one, or else all)",
+    )
+    group.add_argument("--k", type=int, help="the number of clusters, 2 to 18 (default: 3)")
+    group.add_argument(
+        "--components", type=int, metavar="N", help="cluster on the first N components (default: all)"
+    )
+    group.add_argument("--keep-size", action="store_true", help="do not scale the faces to one size")
+    group.add_argument(
+        "--adjust",
+        action="append",
+        default=[],
+        type=str.lower,
+        choices=("age", "size"),
+        help="take its effect out of the shapes; repeat for both",
+    )
+    group.add_argument(
+        "--where",
+        action="append",
+        default=[],
+        metavar="COLUMN=VALUE",
+        help="only these people, as sex=female or age=5..12; may be repeated",
+    )
+
+
+def _add_norms(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--norms", type=_path, metavar="FILE", help="your own table of means and SDs")
+
+
+def _add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print every result as JSON")
+
+
+def _path(text: str) -> Path:
+    """An empty path, as from an unset variable, would mean the current folder. Not every shell expands ~."""
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(text).expanduser() if text[:2] in ("~", "~/", "~\\") else Path(text)
+
+
+def _source(text: str) -> str:
+    """Kept as text, since ./demo is a folder and demo is not."""
+    path = _path(text)
+    return str(path) if text.startswith("~") else text
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) <= LAST_PORT):
+        raise argparse.ArgumentTypeError(f"a port is a number up to {LAST_PORT}, not {text!r}")
+    return int(text)
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return f"faceatlas {version('faceatlas')}"

@@ -1,0 +1,48 @@
+"""Results go to standard output and the rest to standard error, as text that cannot command a terminal."""
+
+import io
+import json
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+
+_JSON = json.JSONEncoder(allow_nan=False)
+
+
+def accept_any_text() -> None:
+    """Show what the console's encoding lacks as escapes, which keep different ids different."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def printable(text: str) -> str:
+    """One line without control codes. The minus sign becomes a hyphen, which every console has."""
+    plain = text.replace("−", "-")
+    return plain if plain.isprintable() else "".join(c if c.isprintable() else "?" for c in plain)
+
+
+def show(lines: Iterable[str]) -> None:
+    sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
+
+
+def tell(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        tell(f"Warning: {message}")
+
+
+def show_json(document: Mapping[str, object]) -> None:
+    """Strict JSON in ASCII, a key a line. An iterator is written as a list, without holding all of it."""
+    write = sys.stdout.write
+    for index, (key, value) in enumerate(document.items()):
+        write(f"{',' if index else '{'}\n  {_JSON.encode(key)}: ")
+        if isinstance(value, Iterator):
+            write("[")
+            sys.stdout.writelines(f"{', ' * bool(at)}{_JSON.encode(item)}" for at, item in enumerate(value))
+            write("]")
+        else:
+            write(_JSON.encode(value))
+    write("\n}\n")

@@ -1,0 +1,39 @@
+"""`faceatlas import`"""
+
+import time
+from argparse import Namespace
+
+from analysis.study.importing import import_files
+from dashboard.cli import console
+from dashboard.cli.source import cautions
+
+# A folder of thousands of files reports on each, and a log should not.
+SECONDS_BETWEEN_LINES = 1.0
+
+
+def run(options: Namespace) -> None:
+    due = 0.0
+
+    def progress(share: float, text: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            console.tell(f"{share:4.0%} {text}")
+            due = time.monotonic() + SECONDS_BETWEEN_LINES
+
+    report = import_files(
+        options.inputs,
+        options.study,
+        metadata=options.metadata,
+        scheme=options.scheme,
+        units=options.units,
+        progress=progress,
+    )
+    console.warn(cautions(report.prepared.cohort))
+    if report.findings:
+        console.tell("To see each flagged face and decide on it, serve the study and open its Data page.")
+    lines = [f"{options.study}: {report.summary}"]
+    if report.scheme:
+        lines.append(f"Scheme: {report.scheme}.")
+    if report.metadata_columns:
+        lines.append(f"Metadata: {', '.join(report.metadata_columns)}.")
+    console.show(lines)
