@@ -20,6 +20,8 @@ SUSPECT_OVERALL = 2.0
 # stayed behind.
 MISPLACED, MISPLACED_MM = 6.0, 14.0
 ALONE = 0.6
+# A fit to a handful of points puts all of a face's difference on the rest: with this few, the limit doubles.
+FEW_LANDMARKS = 6
 # ... and if it is this much further off than the cohort's own tail, or than a subgroup of this
 # share, reaches.
 BEYOND_OTHERS = 1.5
@@ -140,7 +142,7 @@ def _misplaced(points: Shapes, reference: Reference, gape: Gape | None) -> Mask:
 
 
 def _misplaced_limit(reference: Reference) -> Floats:
-    limit = _limit(reference, MISPLACED, MISPLACED_MM)
+    limit = _limit(reference, MISPLACED, MISPLACED_MM) * (1 + (FEW_LANDMARKS / len(reference.shape)) ** 2)
     off = np.sort(np.nan_to_num(lengths(reference.residuals)), axis=0)
     tail = np.where(off < limit, off, 0).max(axis=0)
     subgroup = off[-min(len(off), max(SUBGROUP_PEOPLE, round(SUBGROUP_SHARE * len(off))))]

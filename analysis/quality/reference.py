@@ -23,7 +23,7 @@ LEAST_SPREAD_MM = 0.5
 # A small cohort says little of one landmark's spread: the pooled spread counts as this many more faces.
 POOLED_FACES = 4
 # A mistake that many faces share would pull even a median, so errors this far out are set aside.
-GROSS = 8.0
+GROSS, GROSS_MM = 8.0, 30.0
 MAD_TO_SD = 1.4826
 
 
@@ -86,14 +86,15 @@ def fit_reference(shapes: Shapes, names: Sequence[str]) -> Reference:
     # A size that some face has, and the nearer faces alone: half of a cohort may be in other units.
     size = np.sort(sizes)[len(sizes) // 2]
     size_spread = float(2 * np.quantile(np.abs(sizes - size), 0.4))
-    spread = np.maximum(_spread(lengths(residuals)), LEAST_SPREAD_MM * millimetre)
+    spread = np.maximum(_spread(lengths(residuals), millimetre), LEAST_SPREAD_MM * millimetre)
     return Reference(shape, spread, residuals, float(np.exp(size)), size_spread, millimetre)
 
 
-def _spread(distances: Floats) -> Floats:
+def _spread(distances: Floats, millimetre: float) -> Floats:
     count = len(distances)
     low = np.fmax(quantile(distances, 0.3, axis=0), quantile(distances.ravel()))
-    own = np.nan_to_num(quantile(np.where(distances > GROSS * low, np.nan, distances), axis=0))
+    gross = distances > np.maximum(GROSS * low, GROSS_MM * millimetre)
+    own = np.nan_to_num(quantile(np.where(gross, np.nan, distances), axis=0))
     # Pooling only ever widens: a landmark such as the hairline truly varies more than the rest.
     pooled = np.maximum(own, (count * own + POOLED_FACES * np.median(own)) / (count + POOLED_FACES))
     # Faces lie nearer to their own median than new ones would, and few faces make the estimate uncertain.

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from analysis.errors import InputError
+from analysis.quality.check import check
 from analysis.study.source import load_cohort, load_patients, load_prepared
 from analysis.template.catalogue import load_catalogue
 from tests.quality.planting import plant
@@ -26,6 +27,8 @@ CLEAN = {
 def test_nobody_is_left_out_of_clean_real_data(shared_data, name):
     cohort = load_cohort(shared_data / name)
     assert (len(cohort.ids), cohort.excluded) == (CLEAN[name], ())
+    backwards = check(cohort.points[:0:-1], cohort.landmarks, cohort.ids[:0:-1]).faults
+    assert [fault for faults in backwards.values() for fault in faults if fault.clear] == []
 
 
 @pytest.mark.parametrize(
