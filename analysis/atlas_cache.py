@@ -9,7 +9,7 @@ from analysis.study.source import DEMO
 
 
 def cache_for(source: str | Path) -> ResultCache:
-    """A study keeps its own results, so that deleting a subject can remove them. The rest share the user's."""
+    """A study keeps its own results, so that deleting a subject removes them. The rest share the user's."""
     if source != DEMO and is_study(Path(source)):
         return ResultCache(Path(source).resolve() / CACHE_NAME)
     try:

@@ -1,0 +1,63 @@
+"""`faceatlas export`"""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from analysis.atlas.build import Atlas, analyze
+from analysis.atlas.filters import select
+from analysis.atlas.settings import Settings
+from analysis.atlas_cache import cache_for
+from analysis.cohort import Cohort
+from analysis.errors import InputError
+from analysis.export.formats import Holding, export, holding
+from analysis.export.meshes import parse_face
+from analysis.export.saving import among_landmarks, check_target, save
+from analysis.study.source import DEMO
+from dashboard.cli import console
+from dashboard.cli.source import SYNTHETIC, load, settings_of
+
+
+def run(options: Namespace) -> None:
+    held = holding(options.out.name, options.content, options.face)
+    source = None if options.source == DEMO else options.source
+    inputs = [Path(each) for each in (source, options.metadata, options.scheme, options.norms) if each]
+    check_target(options.out, inputs)
+    cohort = load(options)
+    made = export(
+        _material(cohort, held, options),
+        options.out.name,
+        content=options.content,
+        face=options.face,
+        norms=options.norms,
+        record={"filter": "; ".join(options.where)} if options.where else None,
+    )
+    target = options.out.with_name(made.name)
+    check_target(target, inputs)
+    save(target, made.data)
+    console.warn([*made.notes, *[SYNTHETIC] * cohort.synthetic])
+    if source and among_landmarks(target, Path(source)):
+        console.warn([f"{target} will be read with the landmark files of {source}. Move it out of there."])
+    if options.norms and held != "measurements":
+        console.warn(["--norms changes only a table with --content measurements."])
+    console.show([str(target)])
+
+
+def _material(cohort: Cohort, held: Holding, options: Namespace) -> Atlas | Cohort:
+    """The atlas if the file needs one, and otherwise only the people, however few they are."""
+    settings = settings_of(options)
+    people = select(cohort, settings.where)
+    if not people.ids:
+        raise InputError(f"{cohort.name}: nobody meets the filter {' '.join(options.where)}.")
+    of_cluster = held == "mesh" and parse_face(options.face or "mean")[0] == "cluster"
+    asked = replace(settings, where=()) != Settings()
+    if held == "scores" or of_cluster or (asked and held in ("everything", "mesh")):
+        return analyze(cohort, settings, cache_for(options.source))
+    if asked:
+        console.warn([f"Of the analysis options, only --where changes a file of {held}."])
+    if held == "everything":
+        try:
+            return analyze(cohort, settings, cache_for(options.source))
+        except InputError as error:
+            console.warn([f"{error} The table holds the landmarks, without scores or clusters."])
+    return people
