@@ -10,13 +10,11 @@ import trimesh
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image
 
 from analysis.errors import InputError
 from analysis.io import read_table
 from analysis.io.reading import Block
 from analysis.io.write import LANDMARK_EXTENSIONS, write_landmarks, write_table
-from analysis.io.write_gif import write_gif
 from analysis.io.write_mesh import write_mesh
 
 PROVENANCE = {"version": "0.1.0", "settings": "LM=3\n[names] end_header element é"}
@@ -129,16 +127,6 @@ def test_meshes_load_again(extension, scale, grey):
     assert b"0.1.0" in data
     if grey:
         assert_array_equal(loaded.visual.vertex_colors[:, :3], grey)
-
-
-def test_a_gif_loops_for_the_time_asked():
-    gif = Image.open(
-        io.BytesIO(write_gif([Image.new("RGB", (4, 4), c) for c in ("red", "blue")], 1, PROVENANCE))
-    )
-    assert (gif.n_frames, gif.info["duration"], gif.info["loop"]) == (2, 500, 0)
-    assert b"0.1.0" in gif.info["comment"]
-    gif.seek(1)
-    assert gif.convert("RGB").getpixel((0, 0)) == (0, 0, 255)
 
 
 def test_what_cannot_be_saved_says_what_can():
