@@ -1,1 +1,45 @@
-export {};
+// Joins the viewer to the Dash page around it.
+
+import { AtlasPage } from "./atlas/page";
+import { ServerSource } from "./atlas/source";
+import { Hosts } from "./hosts";
+import type { Template } from "./stage/scene";
+import { openStage } from "./stage/stage";
+import { DEFAULTS, encode, SETTINGS, type State, Store } from "./state";
+import { load } from "./wire";
+
+const store = new Store();
+const template = load<Template>("/api/template");
+
+/** Nothing that was chosen in one study means anything in another. */
+function go(change: Partial<State>): void {
+  const { page, study } = store.state;
+  store.set("study" in change && change.study !== study ? { ...DEFAULTS, page, ...change } : change);
+}
+
+function tellDash(): void {
+  for (const link of document.querySelectorAll<HTMLButtonElement>("header nav button"))
+    link.ariaCurrent = link.name === store.state.page ? "page" : null;
+  window.dash_clientside!.set_props!("view", { data: Object.fromEntries(encode(store.state)) });
+}
+
+async function start(): Promise<void> {
+  const stage = openStage(await template, store);
+  window.faceatlas = { store, stage };
+  new Hosts(store, stage);
+  new AtlasPage(store, stage, (settings) => new ServerSource(settings));
+  store.subscribe((changed) => changed.some((field) => ["page", "section", ...SETTINGS].includes(field)) && tellDash());
+  tellDash();
+  addEventListener("click", ({ target }) => {
+    const wanted = (target as Element).closest<HTMLElement>("[data-go]")?.dataset.go;
+    if (wanted) go(JSON.parse(wanted));
+  });
+}
+
+Object.assign((window.dash_clientside ??= {}), {
+  faceatlas: {
+    start: () => void start(),
+    go: (change: Partial<State> | null) => void (change && go(change)),
+    chooseRow: (cell: { rowId: string } | null) => void (cell && store.set({ pick: `subject:${cell.rowId}` })),
+  },
+});

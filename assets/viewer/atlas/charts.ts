@@ -1,0 +1,222 @@
+// The traces and layouts of the scatter and the scree plot.
+
+import type { Config, Data, Layout } from "plotly.js";
+import { colourOf, type Context } from "./context";
+import type { Component } from "./source";
+
+/** Beyond this many points, SVG is slow. */
+const MOST_AS_SVG = 2500;
+const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down", "star"];
+const SYMBOLS_3D = ["circle", "square", "diamond", "circle-open", "square-open", "diamond-open"];
+/** An outline's width, as a share of the plot's. */
+const OUTLINE = 0.06;
+const SCREE_BARS = 20;
+
+export const CONFIG: Partial<Config> = {
+  // Plotly's own toolbar would offer to upload the chart.
+  showSendToCloud: false,
+  displaylogo: false,
+  modeBarButtons: [["lasso2d", "zoom2d", "pan2d", "resetScale2d"]],
+};
+
+/** Plotly reads its labels as HTML. */
+export const asText = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+export function themed(layout: object): Partial<Layout> {
+  const { color, fontFamily } = getComputedStyle(document.body);
+  const font = { color, family: fontFamily, size: 11 };
+  return {
+    font,
+    paper_bgcolor: "#0000",
+    plot_bgcolor: "#0000",
+    modebar: { bgcolor: "#0000", color: "#888", activecolor: color },
+    ...layout,
+  };
+}
+
+interface Group {
+  name: string;
+  rows: number[];
+  colour: string | number[];
+}
+
+async function groups({ state, atlas, source }: Context): Promise<Group[]> {
+  const split = (names: string[], codes: ArrayLike<number>) => {
+    const found = names.map((name, at): Group => ({ name, rows: [], colour: colourOf(at) }));
+    atlas.ids.forEach((_, row) => found[codes[row]].rows.push(row));
+    return found;
+  };
+  if (!atlas.columns.some(({ name }) => name === state.colour))
+    return split(
+      atlas.clusters.map((_, at) => `Cluster ${at + 1}`),
+      atlas.labels,
+    );
+  const { values, levels } = await source.get("column", { name: state.colour });
+  if (levels)
+    return split(
+      levels.map((level) => level || "not recorded"),
+      values,
+    );
+  const [known, unknown] = split(
+    [state.colour, "not recorded"],
+    values.map((value) => Number(Number.isNaN(value))),
+  );
+  return [
+    { ...known, colour: known.rows.map((row) => values[row]) },
+    { ...unknown, colour: "#aaa" },
+  ];
+}
+
+/** `axes` are the two or three components shown. */
+export async function scatterTraces(context: Context, axes: Component[]): Promise<Data[]> {
+  const { state, atlas } = context;
+  const solid = axes.length === 3;
+  const type = solid ? "scatter3d" : atlas.ids.length > MOST_AS_SVG ? "scattergl" : "scatter";
+  const placed = (values: (axis: Component) => ArrayLike<number>) =>
+    Object.fromEntries(axes.map((axis, at) => ["xyz"[at], Array.from(values(axis))]));
+  const size = (atlas.ids.length > MOST_AS_SVG ? 3 : atlas.ids.length > 150 ? 6 : 9) * (solid ? 0.55 : 1);
+  const all = await groups(context);
+  const byColumn = atlas.columns.some(({ name }) => name === state.colour);
+  const outlined = state.outlines && !solid;
+  const dots = all.map(({ name, rows, colour }, at) => ({
+    type,
+    mode: "markers",
+    name: asText(name),
+    showlegend: byColumn && typeof colour === "string",
+    ...placed(({ scores }) => rows.map((row) => scores[row])),
+    customdata: rows.map((row) => `subject:${atlas.ids[row]}`),
+    text: rows.map((row, own) =>
+      asText(`${atlas.ids[row]} · ${name} ${typeof colour === "string" ? "" : Number(colour[own].toPrecision(4))}`),
+    ),
+    hoverinfo: "text",
+    marker: {
+      size: outlined ? 3 : size,
+      color: colour,
+      opacity: outlined ? 0.35 : 0.8,
+      symbol: solid ? SYMBOLS_3D[at % SYMBOLS_3D.length] : SYMBOLS[at % SYMBOLS.length],
+      ...(typeof colour === "string"
+        ? {}
+        : { colorscale: "Viridis", colorbar: { thickness: 9, outlinewidth: 0, title: { text: asText(name) } } }),
+    },
+    unselected: { marker: { opacity: 0.8 } },
+  }));
+  const labelled = { type: solid ? type : "scatter", mode: "markers+text", hoverinfo: "text", showlegend: false };
+  const centroids = {
+    ...labelled,
+    ...placed((axis) => axis.centroids),
+    customdata: atlas.clusters.map((_, at) => `cluster:${at + 1}`),
+    text: atlas.clusters.map((_, at) => String(at + 1)),
+    hovertext: atlas.clusters.map(({ name }, at) => asText(`Cluster ${at + 1}: ${name}`)),
+    textposition: "middle center",
+    textfont: { color: "#111", size: 11, weight: 700 },
+    marker: {
+      size: solid ? 11 : 20,
+      color: "#fff",
+      opacity: 1,
+      line: { width: 3, color: atlas.clusters.map((_, at) => colourOf(at)) },
+    },
+  };
+  const patients = {
+    ...labelled,
+    ...placed((axis) => axis.patients),
+    customdata: atlas.patients.map((id) => `new:${id}`),
+    text: atlas.patients.map(asText),
+    textposition: "top center",
+    marker: {
+      size: solid ? 7 : 15,
+      symbol: solid ? "diamond" : "star",
+      color: "#d9480f",
+      line: { width: 1, color: "#fff" },
+    },
+  };
+  return [...dots, ...(outlined ? await outlineTraces(context, axes, all) : []), centroids, patients] as Data[];
+}
+
+/** Each face's outline at its place, leaving out those that would cover another. */
+async function outlineTraces({ source }: Context, [x, y]: Component[], all: Group[]): Promise<object[]> {
+  const { rows, strokes } = await source.get("outlines", {});
+  const span = (scores: Float32Array) =>
+    scores.reduce((a, b) => Math.max(a, b)) - scores.reduce((a, b) => Math.min(a, b));
+  const width = OUTLINE * Math.max(span(x.scores), span(y.scores)) * (rows.length < 100 ? 1.6 : 1);
+  const each = strokes.length / rows.length;
+  const height =
+    2.2 * width * strokes.subarray(0, each).reduce((most, value, at) => (at % 2 && value > most ? value : most), 0);
+  const drawn = new Map<number, number>();
+  rows.forEach((row, at) => {
+    const covers = (other: number) =>
+      Math.abs(x.scores[row] - x.scores[other]) < width && Math.abs(y.scores[row] - y.scores[other]) < height;
+    if (![...drawn.keys()].some(covers)) drawn.set(row, at);
+  });
+  return all.map(({ rows: members, colour }) => {
+    const along = (axis: Component, offset: number) =>
+      members
+        .filter((row) => drawn.has(row))
+        .flatMap((row) =>
+          Array.from(
+            { length: each / 2 },
+            (_, point) => axis.scores[row] + width * strokes[drawn.get(row)! * each + 2 * point + offset],
+          ),
+        );
+    const line = { width: 1.2, color: typeof colour === "string" ? colour : "#888" };
+    return {
+      type: "scatter",
+      mode: "lines",
+      name: "outlines",
+      x: along(x, 0),
+      y: along(y, 1),
+      line,
+      hoverinfo: "skip",
+      showlegend: false,
+    };
+  });
+}
+
+export function scatterLayout(
+  { atlas }: Context,
+  numbers: number[],
+  axes: Component[],
+  revision: string,
+): Partial<Layout> {
+  const [x, y, z] = numbers.map((number, at) => {
+    const [low, high] = axes[at].ends.map((words) => asText(words.split(/ \(|,|;/)[0].slice(0, 28)));
+    const name = `PC${number} (${atlas.percent[number - 1].toFixed(0)}%), in SD`;
+    const text = numbers.length === 3 ? name : `← ${low} · ${high} →<br>${name}`;
+    return {
+      title: { text, standoff: 6 },
+      gridcolor: "#8882",
+      zerolinecolor: "#8887",
+      showspikes: false,
+      automargin: true,
+    };
+  });
+  const shared = {
+    uirevision: revision,
+    legend: { orientation: "h", y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
+  };
+  if (z)
+    return themed({
+      ...shared,
+      margin: { l: 0, r: 0, t: 0, b: 0 },
+      scene: { xaxis: x, yaxis: y, zaxis: z, aspectmode: "cube" },
+    });
+  const flat = { dragmode: "lasso", hovermode: "closest", hoverdistance: 8, margin: { l: 52, r: 6, t: 22, b: 50 } };
+  return themed({ ...shared, ...flat, xaxis: x, yaxis: { ...y, scaleanchor: "x" } });
+}
+
+export function scree({ atlas }: Context, shown: number[]): [Data[], Partial<Layout>] {
+  const percent = Array.from(atlas.percent.subarray(0, SCREE_BARS));
+  const numbers = percent.map((_, at) => at + 1);
+  let total = 0;
+  const hovertext = percent.map((own, at) => `PC${at + 1}: ${own.toFixed(1)}% (${(total += own).toFixed(0)}% so far)`);
+  const marker = { color: numbers.map((number) => (shown.includes(number) ? "#1790ab" : "#9aa5ad")) };
+  const axis = { fixedrange: true, gridcolor: "#8882", zeroline: false };
+  const xaxis = { ...axis, title: { text: "Share of the variation in each component", standoff: 4 }, tickformat: "d" };
+  const layout = themed({
+    margin: { l: 36, r: 6, t: 4, b: 36 },
+    dragmode: false,
+    hovermode: "x",
+    xaxis,
+    yaxis: { ...axis, ticksuffix: "%" },
+  });
+  return [[{ type: "bar", x: numbers, y: percent, hovertext, hoverinfo: "text", marker }], layout];
+}

@@ -1,0 +1,105 @@
+// What the parts of the atlas page share.
+
+import type { TemplateResult } from "lit-html";
+import type { Layer, Scene } from "../stage/scene";
+import type { State } from "../state";
+import type { Atlas, Face, Source } from "./source";
+
+export interface Context {
+  state: State;
+  set: (change: Partial<State>) => void;
+  source: Source;
+  atlas: Atlas;
+}
+
+export interface Showing {
+  scene: Scene;
+  /** The blend of frames that a slider has set. */
+  weights?: (state: State) => number[];
+  /** The slider's position at each phase, from 0 to 1, of an animation. */
+  loop?: (phase: number) => Partial<State>;
+  notes?: TemplateResult;
+  onPanel?: (panel: number) => void;
+}
+
+export interface View {
+  title: string;
+  controls(context: Context): TemplateResult;
+  show(context: Context): Promise<Showing>;
+}
+
+export const REGION_NAMES: Record<string, string> = {
+  mouth: "Mouth",
+  "outer-lip": "Outer lip",
+  nose: "Nose",
+  eyes: "Eyes",
+  jaw: "Jaw",
+  all: "Whole face",
+};
+
+// Okabe and Ito's colours, then Tol's. Numbers and symbols always go with them.
+const COLOURS = [
+  ...["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7a68c7", "#999933", "#882255"],
+  ...["#44aa99", "#cc6677", "#117733", "#aa4499", "#8a8a8a", "#c2a83e", "#6699cc", "#994f00", "#ee8866"],
+];
+
+export const colourOf = (cluster: number) => COLOURS[cluster % COLOURS.length];
+
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const counted = (count: number, noun: string) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export function parsePick(pick: string): [kind: string, rest: string] {
+  const colon = pick.indexOf(":");
+  return colon < 0 ? [pick, ""] : [pick.slice(0, colon), pick.slice(colon + 1)];
+}
+
+/** The selected person's row, or -1. */
+export function pickedRow({ state, atlas }: Context): number {
+  const [kind, id] = parsePick(state.pick);
+  return kind === "subject" ? atlas.ids.indexOf(id) : -1;
+}
+
+/** The selected cluster, or the selected person's, from 0; otherwise -1. */
+export function pickedCluster(context: Context): number {
+  const [kind, rest] = parsePick(context.state.pick);
+  return kind === "cluster" ? Number(rest) - 1 : (context.atlas.labels[pickedRow(context)] ?? -1);
+}
+
+/** The region that is on show: the analysed one, or all of the face. */
+export const shownRegion = ({ state, atlas }: Context) => (state.whole ? "all" : atlas.region);
+
+export const shownLandmarks = (context: Context) => context.atlas.regions[shownRegion(context)];
+
+export const shownLines = (context: Context) =>
+  shownRegion(context) === "all" ? context.atlas.lines : context.atlas.regionLines;
+
+export const faceAt = ({ source }: Context, pick: string) => source.get("face", { pick });
+
+/** The face that many SDs along a component. */
+export const faceAlong = (context: Context, component: number, sd: number) =>
+  faceAt(context, sd ? `point:${component},${component},${sd},0` : "mean");
+
+/** These faces as the frames of one layer, with the landmarks that should be seen. */
+export function layerOf(context: Context, faces: Face[], more: Layer = {}): Layer {
+  const { atlas, state } = context;
+  const everyPoint = state.marks || !atlas.surface;
+  return {
+    frames: atlas.surface ? faces.map((face) => face.vertices!) : undefined,
+    landmarks: faces.map((face) => face.landmarks),
+    tone: faces[more.anchor ?? 0].tone,
+    points: everyPoint ? shownLandmarks(context) : shownRegion(context) === "all" ? atlas.unplaced : [],
+    lines: everyPoint ? shownLines(context) : [],
+    ...more,
+  };
+}
+
+export function sceneOf(context: Context, panels: Scene["panels"], more: Partial<Scene> = {}): Scene {
+  const { size, mm, notices } = context.atlas;
+  const region = shownRegion(context);
+  return { panels, crop: region === "outer-lip" ? "mouth" : region, size, mm, notices, ...more };
+}
+
+/** There and back, slowing at the ends. */
+export const swing = (phase: number) => (1 - Math.cos(2 * Math.PI * phase)) / 2;

@@ -1,0 +1,124 @@
+// Files in and out of the atlas page: saving what is shown, and placing a new patient.
+
+import { html, nothing, type TemplateResult } from "lit-html";
+import type { Data, Layout } from "plotly.js";
+import { gif, meshes, png } from "../stage/capture";
+import type { Stage } from "../stage/stage";
+import { encode, SETTINGS, type State } from "../state";
+import { request, save, unpack } from "../wire";
+import { type Context, REGION_NAMES, type Showing } from "./context";
+
+const TABLES = [
+  ["xlsx", "Excel workbook"],
+  ["csv", "CSV"],
+  ["tps", "TPS"],
+  ["txt", "Morphologika"],
+  ["mrk.json", "3D Slicer"],
+];
+
+/** Runs a task, and shows its error if it fails. */
+export type Attempt = (task: () => Promise<unknown>) => void;
+
+const settings = (state: State) => encode(state, SETTINGS);
+
+export function saveMenu(
+  context: Context,
+  stage: Stage | undefined,
+  showing: Showing | undefined,
+  attempt: Attempt,
+): TemplateResult {
+  const { state, atlas } = context;
+  const options = [state.size && "size kept", state.adjust && `adjusted for ${state.adjust}`, state.where].filter(
+    Boolean,
+  );
+  const version = document.querySelector<HTMLElement>("[data-version]")?.dataset.version;
+  const footer = [
+    `Faceatlas ${version}`,
+    `${atlas.ids.length} faces`,
+    REGION_NAMES[atlas.region],
+    `k = ${atlas.clusters.length}`,
+    ...options,
+  ].join(" · ");
+  const item = (label: string, name: string, make: () => Promise<Blob>) =>
+    html`<button
+      @click=${(event: Event) => {
+        (event.target as Element).closest("details")!.open = false;
+        attempt(async () => save(await make(), name));
+      }}
+    >
+      ${label}
+    </button>`;
+  const mesh = (kind: string) =>
+    item(kind.toUpperCase(), `${state.view}.${kind}`, async () => {
+      const body = JSON.stringify({
+        ...meshes(stage!),
+        view: stage!.scene.panels.map(({ label }) => label).join("; "),
+      });
+      const init = { method: "POST", headers: { "Content-Type": "application/json" }, body };
+      return (await request(`/api/mesh?${settings(state)}&name=mesh.${kind}`, init)).blob();
+    });
+  const table = ([kind, label]: string[]) =>
+    item(label, `atlas.${kind === "mrk.json" ? "zip" : kind}`, async () =>
+      (await request(`/api/export?${settings(state)}&name=atlas.${kind}`)).blob(),
+    );
+  const animation = (phase: number) => showing!.weights!({ ...state, ...showing!.loop!(phase) });
+  return html`<details class="menu">
+    <summary>Save</summary>
+    <div>
+      ${stage ? item("Picture (PNG)", `${state.view}.png`, () => png(stage, footer)) : nothing}
+      ${stage && showing?.loop ? item("Animation (GIF)", `${state.view}.gif`, () => gif(stage, footer, animation)) : nothing}
+      ${item("Scatter (PNG)", "scatter.png", () => scatterPicture([footer, ...atlas.notices.filter((text) => text.startsWith("Synthetic"))]))}
+      ${stage && atlas.surface ? html`<div class="owner"><small>The mesh shown</small>${["ply", "stl", "glb"].map(mesh)}</div>` : nothing}
+      <div class="owner"><small>Landmarks and results</small>${TABLES.map(table)}</div>
+    </div>
+  </details>`;
+}
+
+async function scatterPicture(words: string[]): Promise<Blob> {
+  const { data, layout } = document.querySelector(".scatter > div:not([hidden])") as unknown as {
+    data: Data[];
+    layout: Layout;
+  };
+  const title = { text: words.join("<br>").replaceAll(/<(?!br>)/g, "&lt;"), font: { size: 11 } };
+  const printed = {
+    ...layout,
+    title,
+    paper_bgcolor: "#fff",
+    font: { color: "#222" },
+    margin: { l: 70, r: 20, t: 70, b: 70 },
+  };
+  const url = await Plotly.toImage({ data, layout: printed }, { format: "png", width: 900, height: 760, scale: 2 });
+  return new Blob([Uint8Array.from(atob(url.split(",")[1]), (letter) => letter.charCodeAt(0))], { type: "image/png" });
+}
+
+/** `placed` gets the new patients' ids once the server has them. */
+export function patientTools(
+  { state, atlas }: Context,
+  attempt: Attempt,
+  placed: (ids: string[]) => void,
+): TemplateResult {
+  const send = (files: File[]) =>
+    attempt(async () => {
+      const body = new FormData();
+      for (const file of files) body.append("files", file);
+      const response = await request(`/api/patients?${settings(state)}`, { method: "POST", body });
+      const { ids, warnings } = unpack<{ ids: string[]; warnings: string[] }>(await response.arrayBuffer());
+      placed(ids);
+      if (warnings.length) throw new Error(warnings.join(" "));
+    });
+  const chosen = ({ target }: Event) => {
+    const input = target as HTMLInputElement;
+    send([...input.files!]);
+    input.value = "";
+  };
+  return html`<details class="owner">
+    <summary>Place a new patient</summary>
+    <p class="quiet">
+      Choose their landmark file. They are shown in this atlas, which does not change, and are not stored.
+    </p>
+    <div class="row">
+      <input type="file" multiple aria-label="A new patient's landmark file" @change=${chosen} />
+      ${atlas.patients.length ? html`<button @click=${() => send([])}>Remove</button>` : nothing}
+    </div>
+  </details>`;
+}

@@ -1,0 +1,152 @@
+// The left column: what is analysed, the scatter, and whether its clusters are real.
+
+import { html, nothing, type TemplateResult } from "lit-html";
+import { choice, counting, type Options, tick } from "../controls";
+import { type Context, counted, pickedCluster, REGION_NAMES } from "./context";
+import { clusterBadge } from "./notes";
+import type { Scatter } from "./scatter";
+import type { ColumnSummary, Verdict } from "./source";
+import { componentOptions } from "./views/variation";
+
+/** With more clusters than this, the legend gives only their numbers. */
+const MOST_NAMED = 6;
+
+export function map(context: Context, scatter: Scatter, verdict: Verdict | undefined, tools: unknown): TemplateResult {
+  const { state, set, atlas } = context;
+  const regions: Options<string> = Object.keys(atlas.regions).map((region) => [
+    region,
+    atlas.surface ? REGION_NAMES[region] : "All points",
+  ]);
+  const ks: Options<number> = counting(2, atlas.mostClusters).map((k) => [k, String(k)]);
+  const colours: Options<string> = [
+    ["", "Cluster"],
+    ...atlas.columns.map(({ name }): [string, string] => [name, name]),
+  ];
+  const components = componentOptions(context);
+  const named = atlas.clusters.length <= MOST_NAMED;
+  const people =
+    atlas.ids.length < atlas.everyone
+      ? `${atlas.ids.length} of ${counted(atlas.everyone, "face")}`
+      : counted(atlas.everyone, "face");
+  return html`<div class="row">
+      ${choice("Region", regions, atlas.region, (region) => set({ region }))}
+      ${choice("Clusters", ks, atlas.clusters.length, (k) => set({ k }))}
+      ${choice("Colour", colours, state.colour, (colour) => set({ colour }))}
+    </div>
+    ${scatter.element}
+    <div class="legend">
+      ${atlas.clusters.map(
+        ({ name, size }, at) =>
+          html`<button
+            class="plain"
+            title=${name}
+            aria-pressed=${at === pickedCluster(context)}
+            @click=${() => set({ pick: `cluster:${at + 1}` })}
+          >
+            ${clusterBadge(at)} ${named ? html`${name} <small>${size}</small>` : nothing}
+          </button>`,
+      )}
+      <button class="plain" aria-pressed=${state.pick === "mean"} @click=${() => set({ pick: "mean" })}>
+        Average of ${people}
+      </button>
+    </div>
+    <p id="verdict" role="status">
+      ${verdict ? verdictLine(context, verdict) : "Testing whether these clusters are real…"}
+    </p>
+    ${cautions(context)} ${scatter.scree}
+    <details>
+      <summary>Axes and markers</summary>
+      <div class="row">
+        ${choice("Across", components, state.x, (x) => set({ x }))}
+        ${choice("Up", components, state.y, (y) => set({ y }))}
+        ${choice("Depth", [[0, "None (2D)"], ...components], state.z, (z) => set({ z }))}
+        ${state.z ? nothing : tick("Outlines as markers", state.outlines, (outlines) => set({ outlines }))}
+      </div>
+    </details>
+    <details class="live">
+      <summary>Filter and adjust${state.where || state.adjust || state.size ? " (in use)" : ""}</summary>
+      <div class="row">
+        ${tick("Keep size", state.size, (size) => set({ size }))}
+        ${atlas.adjustable.map((factor) => tick(`Adjust for ${factor}`, state.adjust.includes(factor), (on) => adjust(context, factor, on)))}
+      </div>
+      ${atlas.columns.map((column) => filter(context, column))}
+      ${state.where ? html`<button @click=${() => set({ where: "" })}>Show everyone</button>` : nothing}
+    </details>
+    ${tools}`;
+}
+
+function verdictLine({ atlas, set }: Context, { sentence, suggested, evidence }: Verdict) {
+  return html`${sentence}
+    ${suggested > 1 && suggested !== atlas.clusters.length ? html`<button @click=${() => set({ k: suggested })}>Use ${suggested} clusters</button>` : nothing}
+    <small>
+      Stability under resampling ${evidence.stability.toFixed(2)} of 1; separation ${evidence.separation.toFixed(1)} SD
+      from a single Gaussian.
+    </small>`;
+}
+
+function cautions(context: Context) {
+  const { atlas, state, set } = context;
+  const offer = (factor: string) =>
+    atlas.adjustable.includes(factor) && !state.adjust.includes(factor)
+      ? html`<button @click=${() => adjust(context, factor, true)}>Adjust for ${factor}</button>`
+      : nothing;
+  return html`${atlas.confounds.map(({ sentence, factor }) => html`<p class="caution">${sentence} ${offer(factor)}</p>`)}
+  ${atlas.clusters.map(({ implausible }, at) =>
+    implausible
+      ? html`<p class="caution">The centroid of cluster ${at + 1} is not plausible: ${implausible}.</p>`
+      : nothing,
+  )}
+  ${
+    atlas.excluded
+      ? html`<p class="caution">
+          The quality check left out ${counted(atlas.excluded, "face")}.
+          <button class="owner" @click=${() => set({ page: "data", section: "quality" })}>See why</button>
+        </p>`
+      : nothing
+  }
+  ${
+    atlas.warnings.length
+      ? html`<details class="caution" ?open=${atlas.warnings.length <= 3}>
+          <summary>${counted(atlas.warnings.length, "note")} on these data</summary>
+          ${atlas.warnings.map((warning) => html`<p>${warning}</p>`)}
+        </details>`
+      : nothing
+  }`;
+}
+
+function adjust({ state, set }: Context, factor: string, on: boolean): void {
+  const others = state.adjust.split(",").filter((own) => own && own !== factor);
+  set({ adjust: (on ? [...others, factor] : others).sort().join() });
+}
+
+/** `where` is JSON: for each column, the values or ranges to keep. The server has already read it without fault. */
+function filter({ state, set }: Context, { name, levels, range }: ColumnSummary) {
+  const where = new Map<string, string[]>(Object.entries(JSON.parse(state.where || "{}")));
+  const chosen = where.get(name) ?? [];
+  const keep = (values: string[]) => {
+    const kept = [...where.set(name, values)].filter(([, own]) => own.length);
+    set({ where: kept.length ? JSON.stringify(Object.fromEntries(kept)) : "" });
+  };
+  const ends = (chosen[0] ?? "..").split("..");
+  const bound = (end: number) =>
+    html`<input
+      type="number"
+      step="any"
+      aria-label="${name} ${end ? "to" : "from"}"
+      placeholder=${Number(range![end].toPrecision(4))}
+      .value=${ends[end] ?? ""}
+      @change=${(event: Event) => keep([ends.with(end, (event.target as HTMLInputElement).value).join("..")].filter((text) => text !== ".."))}
+    />`;
+  return html`<fieldset class="row">
+    <legend>${name}</legend>
+    ${
+      levels
+        ? levels.map((level) =>
+            tick(level || "not recorded", chosen.includes(level), (on) =>
+              keep(on ? [...chosen, level] : chosen.filter((own) => own !== level)),
+            ),
+          )
+        : html`${bound(0)} to ${bound(1)}`
+    }
+  </fieldset>`;
+}

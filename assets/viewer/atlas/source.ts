@@ -1,0 +1,141 @@
+// What the server knows of one atlas (dashboard/atlas), fetched once and kept while its settings hold.
+
+import type { Coordinates, Patches, Scale } from "../stage/scene";
+import { load } from "../wire";
+
+export interface Cluster {
+  name: string;
+  sentence: string;
+  make_up: string;
+  size: number;
+  implausible: string | null;
+  typical: number[];
+  borderline: number[];
+}
+
+export interface ColumnSummary {
+  name: string;
+  levels?: string[];
+  range?: [number, number];
+}
+
+export interface Atlas {
+  name: string;
+  ids: string[];
+  everyone: number;
+  excluded: number;
+  warnings: string[];
+  notices: string[];
+  mm: boolean;
+  surface: boolean;
+  size: number;
+  region: string;
+  /** Each available region's landmarks. */
+  regions: Record<string, number[]>;
+  /** Landmarks that the template does not know. */
+  unplaced: number[];
+  lines: number[][];
+  regionLines: number[][];
+  spread: Float32Array;
+  percent: Float32Array;
+  /** Each subject's cluster, from 0. */
+  labels: Uint8Array;
+  mostClusters: number;
+  clusters: Cluster[];
+  confounds: { factor: string; sentence: string }[];
+  adjustable: string[];
+  columns: ColumnSummary[];
+  patients: string[];
+}
+
+/** All in SDs. */
+export interface Component {
+  scores: Float32Array;
+  centroids: Float32Array;
+  patients: ArrayLike<number>;
+  ends: [string, string];
+}
+
+export interface Face {
+  label: string;
+  vertices: Coordinates | null;
+  landmarks: Coordinates;
+  tone: number;
+  /** The factor that restores a person's own size. */
+  trueSize: number;
+}
+
+export interface Measured {
+  key: string;
+  label: string;
+  region: string;
+  text: string;
+  z: string;
+  expected: string;
+  lines: [number, number][];
+}
+
+export interface Notes {
+  sentence: string;
+  about: string;
+  nearest: number[];
+  cluster?: number;
+  caution?: string;
+  clinical?: {
+    values: Measured[];
+    signs: { hpo: string; name: string; status: string; measure: string; why: string; convention: boolean }[];
+    summary: string;
+    references: string[];
+  };
+}
+
+export interface Verdict {
+  sentence: string;
+  suggested: number;
+  evidence: { separation: number; stability: number };
+}
+
+export interface Heat {
+  values?: Float32Array;
+  patches?: Patches;
+  scale: Scale;
+  scores: Record<string, number>;
+  note?: string;
+}
+
+/** Each route's parameters and answer. */
+export interface Routes {
+  atlas: [{}, Atlas];
+  verdict: [{}, Verdict];
+  component: [{ number: number }, Component];
+  column: [{ name: string }, { values: Float32Array; levels?: string[] }];
+  outlines: [{}, { rows: Uint32Array; strokes: Float32Array }];
+  face: [{ pick: string }, Face];
+  notes: [{ pick: string }, Notes];
+  caricature: [{ pick: string; part: string }, { frames?: Coordinates[]; landmarks: Coordinates[] }];
+  heatmap: [{ pick: string; from: string; heat: string; part: string; triangles: boolean }, Heat];
+}
+
+export interface Source {
+  get<R extends keyof Routes>(route: R, given: Routes[R][0]): Promise<Routes[R][1]>;
+}
+
+/** A face is 100 kB. */
+const KEPT = 200;
+
+export class ServerSource implements Source {
+  private kept = new Map<string, Promise<unknown>>();
+
+  constructor(private settings: URLSearchParams) {}
+
+  get<R extends keyof Routes>(route: R, given: Routes[R][0]): Promise<Routes[R][1]> {
+    const own = Object.entries(given).map(([name, value]) => [name, String(value)]);
+    const url = `/api/${route}?${new URLSearchParams([...this.settings, ...own])}`;
+    const answer = this.kept.get(url) ?? load(url);
+    answer.catch(() => this.kept.delete(url));
+    this.kept.delete(url);
+    this.kept.set(url, answer);
+    if (this.kept.size > KEPT) this.kept.delete(this.kept.keys().next().value!);
+    return answer as Promise<Routes[R][1]>;
+  }
+}

@@ -1,0 +1,46 @@
+// The selected face, with callipers.
+
+import { html } from "lit-html";
+import { HIGHLIGHT } from "../../stage/marks";
+import type { Calliper } from "../../stage/scene";
+import { type Context, faceAlong, faceAt, layerOf, sceneOf, type Showing, type View } from "../context";
+import type { Face } from "../source";
+
+async function callipers({ state, source }: Context, face: Face): Promise<Calliper[]> {
+  if (!state.measure) return [];
+  const { clinical } = await source.get("notes", { pick: state.pick });
+  const point = (index: number) => [...face.landmarks.subarray(3 * index, 3 * index + 3)];
+  return (clinical?.values ?? [])
+    .filter(({ key }) => state.measure.split(",").includes(key))
+    .flatMap(({ lines, label, text }) =>
+      lines.map((line, at) => ({
+        points: new Float32Array(line.flatMap(point)),
+        label: at ? "" : `${label} ${text}`,
+        colour: HIGHLIGHT,
+      })),
+    );
+}
+
+export const face: View = {
+  title: "Face",
+
+  controls: () => html`<p class="hint">Drag to turn; scroll or pinch to zoom.</p>`,
+
+  async show(context) {
+    const found = await faceAt(context, context.state.pick);
+    const resized = (points: Float32Array) => points.map((value) => value * found.trueSize);
+    const own = { ...found, vertices: found.vertices && resized(found.vertices), landmarks: resized(found.landmarks) };
+    const layer = layerOf(context, [own], { callipers: await callipers(context, own) });
+    return { scene: sceneOf(context, [{ layers: [layer], label: found.label }]) };
+  },
+};
+
+/** The shapes of the scatter's plane, for a pointer that roams over it: weigh them with `planeWeights`. */
+export async function plane(context: Context): Promise<Showing> {
+  const { x, y } = context.state;
+  const faces = await Promise.all([faceAt(context, "mean"), faceAlong(context, x, 1), faceAlong(context, y, 1)]);
+  const panel = { layers: [layerOf(context, faces)], label: "The shape under the pointer", note: "Click to keep it" };
+  return { scene: sceneOf(context, [panel]) };
+}
+
+export const planeWeights = (x: number, y: number) => [1 - x - y, x, y];

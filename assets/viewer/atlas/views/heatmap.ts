@@ -1,0 +1,89 @@
+// Where one face differs from another.
+
+import { html, nothing } from "lit-html";
+import { choice, type Options, segments } from "../../controls";
+import { format } from "../../stage/colours";
+import { type Context, faceAt, layerOf, parsePick, REGION_NAMES, sceneOf, shownRegion, type View } from "../context";
+
+const MEASURES: Options<string> = [
+  ["sphericity", "Sphericity"],
+  ["area", "Area change"],
+  ["displacement", "Displacement"],
+  ["signature", "Signature"],
+];
+const MESHES: Options<boolean> = [
+  [false, "Surface"],
+  [true, "Landmark triangles"],
+];
+const MEANINGS: Record<string, string> = {
+  sphericity:
+    "Sphericity is 1 where the skin keeps its shape, and falls where it is stretched more one way than another. It does not see even growth.",
+  area: "Red skin has grown and blue skin has shrunk.",
+  displacement: "How far each part moves once the two whole faces are laid over each other.",
+  signature: "Red stands out further than in matched references, and blue lies deeper, in standard deviations.",
+};
+const KINDS: Record<string, string> = { group: "The lassoed faces", point: "The chosen point" };
+
+function faces({ state, atlas }: Context): Options<string> {
+  const listed: Options<string> = [
+    ["mean", "Average"],
+    ...atlas.clusters.map((_, at): [string, string] => [`cluster:${at + 1}`, `Cluster ${at + 1}`]),
+  ];
+  const chosen = [...new Set([state.from, state.pick])].filter((pick) => !listed.some(([own]) => own === pick));
+  return [
+    ...chosen.map((pick): [string, string] => [pick, KINDS[parsePick(pick)[0]] ?? parsePick(pick)[1]]),
+    ...listed,
+  ];
+}
+
+export const heatmap: View = {
+  title: "Heatmap",
+
+  controls(context) {
+    const { state, set, atlas } = context;
+    const measure = choice("Show", MEASURES, state.heat, (heat) => set({ heat }));
+    if (state.heat === "signature") return measure;
+    return html`${measure} ${choice("From", faces(context), state.from, (from) => set({ from }))}
+      <button
+        title="To compare two people: choose one, swap, then choose the other"
+        @click=${() => set({ from: state.pick, pick: state.from })}
+      >
+        Swap
+      </button>
+      ${choice("To", faces(context), state.pick, (pick) => set({ pick }))}
+      ${atlas.surface ? segments("Mesh", MESHES, state.triangles, (triangles) => set({ triangles })) : nothing}`;
+  },
+
+  async show(context) {
+    const { pick, from, heat, triangles } = context.state;
+    const [start, end, map] = await Promise.all([
+      faceAt(context, from),
+      faceAt(context, pick),
+      context.source.get("heatmap", { pick, from, heat, triangles, part: shownRegion(context) }),
+    ]);
+    const layer = layerOf(context, [end], { values: map.values, patches: map.patches, clay: "#d9d4ce" });
+    const label = heat === "signature" ? `${end.label} against matched references` : `${start.label} → ${end.label}`;
+    const note = pick === from && heat !== "signature" ? "The same face twice: click a point or a cluster" : "";
+    const scores = Object.entries(map.scores);
+    const notes = html`<h2>${map.scale.title}</h2>
+      <p>${MEANINGS[heat]}</p>
+      ${map.note ? html`<p class="quiet">${map.note}</p>` : nothing}
+      ${
+        scores.length
+          ? html`<table class="scores">
+              <caption>
+                Means, weighted by area
+              </caption>
+              ${scores.map(
+                ([region, score]) =>
+                  html`<tr>
+                    <th>${REGION_NAMES[region]}</th>
+                    <td>${format(map.scale, score)}</td>
+                  </tr>`,
+              )}
+            </table>`
+          : nothing
+      }`;
+    return { scene: sceneOf(context, [{ layers: [layer], label, note }], { scale: map.scale }), notes };
+  },
+};

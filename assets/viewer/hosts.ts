@@ -1,0 +1,100 @@
+// The stage for pages written in Python: it fills the elements that dashboard/scene.py makes.
+
+import { html, nothing, render, type TemplateResult } from "lit-html";
+import { segments, slider } from "./controls";
+import { picture } from "./stage/capture";
+import { PRESETS } from "./stage/orbit";
+import { between, type Scene } from "./stage/scene";
+import type { Stage } from "./stage/stage";
+import type { Store } from "./state";
+import { load } from "./wire";
+
+export const NO_WEBGL =
+  "The 3D views need WebGL, which this browser does not offer. Turn on hardware acceleration in its settings, or try another browser.";
+
+interface Served extends Scene {
+  slider?: { label: string; marks: string[]; value: number };
+}
+
+export const presets = (store: Store): TemplateResult =>
+  segments("Camera", PRESETS, store.state.camera, (camera) => store.set({ camera }));
+
+export class Hosts {
+  private urls = new WeakMap<Element, string>();
+  private live?: { host: HTMLElement; scene: Served };
+
+  constructor(
+    private store: Store,
+    private stage: Stage | undefined,
+  ) {
+    const watched = { childList: true, subtree: true, attributeFilter: ["data-scene", "data-still"] };
+    new MutationObserver(() => this.scan()).observe(document.getElementById("page")!, watched);
+    store.subscribe((changed) => changed.includes("camera") && this.paint());
+  }
+
+  private scan(): void {
+    for (const host of document.querySelectorAll<HTMLElement>("[data-scene], [data-still]")) {
+      const url = host.dataset.scene ?? host.dataset.still!;
+      if (this.urls.get(host) === url) continue;
+      this.urls.set(host, url);
+      host.ariaBusy = "true";
+      const wanted = () => this.urls.get(host) === url && host.isConnected && this.store.state.page !== "atlas";
+      (this.stage ? load<Served>(url) : Promise.reject(new Error(NO_WEBGL)))
+        .then(
+          (scene) =>
+            wanted() &&
+            (host.dataset.still ? this.photograph(host, scene) : ((this.live = { host, scene }), this.show())),
+        )
+        .catch((error: Error) => wanted() && render(html`<p class="problem" role="alert">${error.message}</p>`, host))
+        .finally(() => wanted() && (host.ariaBusy = "false"));
+    }
+  }
+
+  private show(): void {
+    if (!this.live?.host.isConnected) return;
+    const [{ host, scene }, stage] = [this.live, this.stage!];
+    this.paint();
+    stage.enter(host.querySelector(".theatre")!);
+    stage.onPick = ({ panel, hit, landmark }) => {
+      const data = { panel, landmark, point: hit?.point.toArray(), vertex: hit?.vertex, time: Date.now() };
+      if (host.dataset.pick) window.dash_clientside!.set_props!(host.dataset.pick, { data });
+    };
+    stage.show(scene, weights(scene));
+  }
+
+  private paint(): void {
+    if (!this.live?.host.isConnected) return;
+    const { host, scene } = this.live;
+    const own = scene.slider;
+    const slide = (value: number) => ((own!.value = value), this.stage!.blend(weights(scene)));
+    const control = own ? slider(own.label, [0, frames(scene) - 1], own.marks, own.value, slide) : nothing;
+    render(
+      html`<div class="theatre"></div>
+        <div class="row">${presets(this.store)} ${control}</div>`,
+      host,
+    );
+  }
+
+  /** Borrows the stage, and gives it back with its camera where it was. */
+  private photograph(host: HTMLElement, scene: Served): void {
+    const stage = this.stage!;
+    stage.enter(host);
+    stage.orbit.pose = host.dataset.camera ?? "";
+    stage.show(scene, weights(scene));
+    render(
+      html`<img
+        src=${picture(stage).toDataURL()}
+        alt=${scene.panels.map(({ label }) => label).join(", ") || "A face"}
+      />`,
+      host,
+    );
+    stage.element.remove();
+    stage.orbit.pose = this.store.state.camera;
+    this.show();
+  }
+}
+
+const frames = ({ panels }: Scene) =>
+  Math.max(...panels.flatMap(({ layers }) => layers.map((layer) => (layer.frames ?? layer.landmarks ?? []).length)));
+
+const weights = (scene: Served) => between(scene.slider?.value ?? 0, frames(scene));

@@ -1,0 +1,112 @@
+// Everything that makes up a view. It lives in the URL, so a link or a reload shows the same thing.
+
+export const DEFAULTS = {
+  page: "atlas",
+  // What is analysed. The server reads these too (dashboard/query.py).
+  study: "",
+  region: "",
+  k: 0,
+  size: false,
+  adjust: "",
+  where: "",
+  // What is selected: mean, subject:ID, cluster:N, group:..., point:... or new:ID (dashboard/atlas/selection.py).
+  pick: "mean",
+  view: "face",
+  whole: false,
+  marks: false,
+  camera: "",
+  // The scatter. Components count from 1, and z = 0 is flat.
+  x: 1,
+  y: 2,
+  z: 0,
+  colour: "",
+  outlines: false,
+  // The five views.
+  measure: "",
+  compare: "",
+  one: 1,
+  other: 2,
+  morph: 0.5,
+  pc: 1,
+  show: "loop",
+  sd: 0,
+  playing: true,
+  strength: 2,
+  part: "",
+  arrows: true,
+  from: "mean",
+  heat: "sphericity",
+  triangles: false,
+  // Which section of another page is open.
+  section: "",
+};
+
+export type State = typeof DEFAULTS;
+export type Field = keyof State;
+export const SETTINGS: Field[] = ["study", "region", "k", "size", "adjust", "where"];
+
+/** Dragging changes these many times a second, so they replace the history entry instead of adding one. */
+const CONTINUOUS: Field[] = ["camera", "morph", "sd", "strength", "playing"];
+
+type Listener = (changed: Field[]) => void;
+
+export function encode(state: State, fields = Object.keys(DEFAULTS) as Field[]): URLSearchParams {
+  return new URLSearchParams(fields.filter((f) => state[f] !== DEFAULTS[f]).map((f) => [f, String(state[f])]));
+}
+
+export function decode(query: string): State {
+  const given = new URLSearchParams(query);
+  const entries = Object.entries(DEFAULTS).map(([field, usual]) => {
+    const text = given.get(field);
+    if (text === null) return [field, usual];
+    if (typeof usual === "number") return [field, Number.isFinite(Number(text)) ? Number(text) : usual];
+    return [field, typeof usual === "boolean" ? text === "true" : text];
+  });
+  return Object.fromEntries(entries);
+}
+
+export class Store {
+  state = decode(location.search);
+  private listeners: Listener[] = [];
+  private pending = 0;
+  private newEntry = false;
+
+  constructor() {
+    // This also drops the link's token, which by now has become a cookie.
+    this.write();
+    addEventListener("popstate", () => {
+      clearTimeout(this.pending);
+      this.newEntry = false;
+      this.apply(decode(location.search));
+    });
+  }
+
+  subscribe(listener: Listener): void {
+    this.listeners.push(listener);
+  }
+
+  /** A change that the user did not make should not be `remembered`, or going back would make it again. */
+  set(change: Partial<State>, remembered = true): void {
+    const changed = this.apply({ ...this.state, ...change });
+    if (!changed.length) return;
+    const step = changed.some((field) => !CONTINUOUS.includes(field));
+    this.newEntry ||= step && remembered;
+    // Browsers limit how often the address may change.
+    clearTimeout(this.pending);
+    this.pending = setTimeout(() => this.write(), step ? 0 : 150);
+  }
+
+  private apply(next: State): Field[] {
+    const changed = (Object.keys(next) as Field[]).filter((field) => next[field] !== this.state[field]);
+    this.state = next;
+    if (changed.length) for (const listener of this.listeners) listener(changed);
+    return changed;
+  }
+
+  private write(): void {
+    const url = new URL(location.href);
+    url.search = encode(this.state).toString();
+    history[this.newEntry ? "pushState" : "replaceState"](null, "", url);
+    this.newEntry = false;
+  }
+}

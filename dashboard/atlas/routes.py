@@ -1,0 +1,144 @@
+"""The atlas page's routes. Each parses the view, calls one function and returns its answer."""
+
+import io
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from flask import Blueprint, Response, request, send_file
+from werkzeug.utils import secure_filename
+
+from analysis.atlas.projection import project
+from analysis.atlas.settings import Settings
+from analysis.errors import InputError
+from analysis.study.source import load_patients
+from dashboard.atlas import comparisons, overview
+from dashboard.atlas.notes import notes
+from dashboard.atlas.selection import Selected, component_index, resolve
+from dashboard.query import shown_of, study_of
+from dashboard.wire import packed
+
+# New patients are a few landmark files; a shown mesh is at most 18 faces as JSON.
+MOST_POSTED = 64 * 2**20
+
+routes = Blueprint("atlas", __name__, url_prefix="/api")
+
+
+def selected(field: str = "pick") -> Selected:
+    return resolve(request.args.get(field, "mean"), shown_of(request.args), study_of(request.args).patients)
+
+
+@routes.before_request
+def limit_size() -> None:
+    request.max_content_length = MOST_POSTED
+
+
+@routes.errorhandler(413)
+def too_large(error: Exception) -> Response:
+    return Response(
+        f"That is more than {MOST_POSTED >> 20} MB. Import it as a study.", 413, mimetype="text/plain"
+    )
+
+
+@routes.get("/template")
+def template() -> Response:
+    return packed(overview.template())
+
+
+@routes.get("/atlas")
+def atlas() -> Response:
+    study = study_of(request.args)
+    return packed(overview.overview(shown_of(request.args), study.cohort, study.patients))
+
+
+@routes.get("/verdict")
+def verdict() -> Response:
+    found = shown_of(request.args).atlas
+    return packed({"sentence": found.verdict, "suggested": found.suggested_k, "evidence": found.evidence})
+
+
+@routes.get("/component")
+def component() -> Response:
+    shown = shown_of(request.args)
+    index = component_index(request.args["number"], shown)
+    return packed(overview.component(shown, index, study_of(request.args).patients))
+
+
+@routes.get("/column")
+def column() -> Response:
+    return packed(overview.column_values(shown_of(request.args).atlas.cohort, request.args["name"]))
+
+
+@routes.get("/outlines")
+def outlines() -> Response:
+    return packed(overview.marker_outlines(shown_of(request.args)))
+
+
+@routes.get("/face")
+def face() -> Response:
+    found = selected()
+    size = shown_of(request.args).faces.true_size(found.rows[0]) if found.kind == "subject" else 1.0
+    return packed(vars(found.face) | {"label": found.label, "trueSize": size})
+
+
+@routes.get("/notes")
+def words() -> Response:
+    return packed(notes(selected(), shown_of(request.args), study_of(request.args)))
+
+
+@routes.get("/caricature")
+def caricature() -> Response:
+    shown = shown_of(request.args)
+    names, part = shown.atlas.cohort.landmarks, request.args["part"]
+    return packed(comparisons.caricature_frames(selected().face, shown.faces.mean, names, part))
+
+
+@routes.get("/heatmap")
+def heatmap() -> Response:
+    view, study = request.args, study_of(request.args)
+    if view["heat"] == "signature":
+        return packed(comparisons.signature(selected(), study, study.shown(Settings())))
+    pair, triangles = (selected("from").face, selected().face), view["triangles"] == "true"
+    return packed(comparisons.heatmap(*pair, shown_of(view), view["heat"], view["part"], triangles))
+
+
+@routes.post("/patients")
+def place_patients() -> Response:
+    """Read the posted landmark files as new patients. With no file, forget the last ones."""
+    study, patients = study_of(request.args), None
+    if uploads := request.files.getlist("files"):
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [Path(folder, secure_filename(upload.filename or "") or "patient") for upload in uploads]
+            for upload, path in zip(uploads, paths, strict=True):
+                upload.save(path)
+            patients = load_patients(paths, study.cohort, scheme=study.source.scheme)
+        project(shown_of(request.args).atlas, patients)
+    study.patients = patients
+    excluded = [each.reason for each in patients.excluded] if patients else []
+    return packed({"ids": patients.ids if patients else [], "warnings": excluded})
+
+
+@routes.get("/export")
+def download() -> Response:
+    from analysis.export import export
+
+    result = export(shown_of(request.args).atlas, request.args["name"])
+    return send_file(io.BytesIO(result.data), as_attachment=True, download_name=result.name)
+
+
+@routes.post("/mesh")
+def mesh() -> Response:
+    """Write the surfaces that the browser shows as a mesh file."""
+    from analysis.export import provenance
+    from analysis.io.write_mesh import write_mesh
+
+    shown, posted = shown_of(request.args), request.get_json()
+    vertices, triangles = (np.array(posted[key]).reshape(-1, 3) for key in ("vertices", "triangles"))
+    if not len(triangles):
+        raise InputError("This view shows no surface to save.")
+    made = {
+        "surface": "; ".join(overview.notices(shown.faces)),
+        **provenance(shown.atlas),
+        "view": posted["view"],
+    }
+    return Response(write_mesh(request.args["name"], vertices, triangles, made), mimetype="model/mesh")

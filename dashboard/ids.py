@@ -1,0 +1,16 @@
+"""The components that every page can rely on."""
+
+import json
+from typing import Any
+
+VIEW = "view"
+"""A dcc.Store with the view's state (query.View). It changes with the page, the section or the settings."""
+GO = "go"
+"""A dcc.Store. `set_props(GO, {"data": {"page": "atlas", "study": key}})` changes those fields of the view."""
+MESSAGE = "message"
+"""Mantine's notification container."""
+
+
+def goes_to(**fields: str | float | bool) -> dict[str, Any]:
+    """Attributes for a Dash component that, when clicked, changes these fields of the view."""
+    return {"data-go": json.dumps(fields)}

@@ -1,0 +1,35 @@
+"""Answers for the viewer: JSON whose arrays travel as raw bytes (see assets/viewer/wire.ts)."""
+
+import json
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+from flask import Response
+
+
+def pack(value: object) -> bytes:
+    """The JSON's length, the JSON, then its arrays, each starting at a multiple of four bytes.
+
+    Arrays are flattened. Dataclasses become objects, without their fields that are None.
+    """
+    body = bytearray()
+
+    def plain(item: Any) -> Any:
+        if is_dataclass(item):
+            return {f.name: own for f in fields(item) if (own := getattr(item, f.name)) is not None}
+        if isinstance(item, np.generic):
+            return item.item()
+        kind = "f4" if item.dtype.kind == "f" else "u1" if item.dtype.itemsize == 1 else "u4"
+        entry = {"$array": kind, "at": len(body), "length": item.size}
+        body.extend(item.astype(f"<{kind}").tobytes())
+        body.extend(bytes(-len(body) % 4))
+        return entry
+
+    text = json.dumps(value, default=plain, allow_nan=False, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    return len(text).to_bytes(4, "little") + text + body
+
+
+def packed(value: object) -> Response:
+    return Response(pack(value), mimetype="application/octet-stream")

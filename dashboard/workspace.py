@@ -1,0 +1,152 @@
+"""The studies that the dashboard has open, and the analyses of them that it keeps in memory."""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from analysis.atlas.build import Atlas, analyze
+from analysis.atlas.faces import Faces
+from analysis.atlas.filters import select
+from analysis.atlas.settings import Settings
+from analysis.atlas_cache import cache_for
+from analysis.clinical.assessment import Assessment, measure
+from analysis.cohort import Cohort
+from analysis.errors import InputError
+from analysis.io.reading import Units
+from analysis.study.database import is_study
+from analysis.study.folder import Study
+from analysis.study.recent import recent_studies, remember_study
+from analysis.study.source import DEMO, load_cohort
+from analysis.summary import Summary, summarise
+
+# Enough for a class to browse at different settings. The disk cache brings back the rest quickly.
+KEPT_ATLASES = 12
+KEPT_FACES = 3
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Source:
+    """The demo, a study folder or landmark files, with the options that were given for it."""
+
+    location: str
+    metadata: Path | None = None
+    scheme: str | None = None
+    units: Units | None = None
+    norms: Path | None = None
+
+    @property
+    def key(self) -> str:
+        """Names it in URLs, which should not hold paths."""
+        return DEMO if self.location == DEMO else hashlib.sha256(self.location.encode()).hexdigest()[:10]
+
+    @property
+    def name(self) -> str:
+        return "Demo (synthetic)" if self.location == DEMO else Path(self.location).name
+
+    @property
+    def study(self) -> Study | None:
+        """None for the demo and for loose files, which cannot be changed."""
+        return Study(Path(self.location)) if self.location != DEMO and is_study(Path(self.location)) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """An atlas with the faces that show it."""
+
+    atlas: Atlas
+    faces: Faces
+
+    @cached_property
+    def summary(self) -> Summary:
+        return summarise(self.atlas, self.faces)
+
+
+class OpenStudy:
+    """One revision of a source, and all that has been derived from it."""
+
+    def __init__(self, source: Source, revision: str) -> None:
+        self.source = source
+        self.revision = revision
+        self.patients: Cohort | None = None
+        """New faces that are placed in the atlas without joining it. They are never stored."""
+        self._cache = cache_for(source.location)
+        self._lock = threading.RLock()
+        self._atlases: OrderedDict[object, Shown] = OrderedDict()
+        self._faces: OrderedDict[object, Faces] = OrderedDict()
+
+    @cached_property
+    def cohort(self) -> Cohort:
+        source = self.source
+        return load_cohort(
+            source.location, metadata=source.metadata, scheme=source.scheme, units=source.units
+        )
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        """Of everyone: a filter changes who is shown, not who a person is measured against."""
+        return measure(self.cohort, self.source.norms)
+
+    def shown(self, settings: Settings) -> Shown:
+        def faces() -> Faces:
+            return Faces(select(self.cohort, settings.where), settings.keep_size)
+
+        def build() -> Shown:
+            atlas = analyze(self.cohort, settings, self._cache)
+            return Shown(
+                atlas, self._kept(self._faces, (settings.where, settings.keep_size), faces, KEPT_FACES)
+            )
+
+        return self._atlases.get(settings) or self._kept(self._atlases, settings, build, KEPT_ATLASES)
+
+    def _kept(self, kept: OrderedDict[object, T], key: object, make: Callable[[], T], most: int) -> T:
+        with self._lock:
+            if key not in kept:
+                kept[key] = make()
+                if len(kept) > most:
+                    kept.popitem(last=False)
+            return kept[key]
+
+
+class Workspace:
+    """The source that was served, the demo, and the user's recent studies."""
+
+    def __init__(self, served: Source) -> None:
+        self.served = served
+        self._sources = {served.key: served}
+        self._open: dict[str, OpenStudy] = {}
+        self._lock = threading.Lock()
+
+    def sources(self) -> dict[str, Source]:
+        """By key, the served one first."""
+        others = [Source(str(folder)) for folder in recent_studies()] + [Source(DEMO)]
+        return self._sources | {each.key: each for each in others if each.key not in self._sources}
+
+    def add(self, source: Source) -> str:
+        """Offer a source, in place of any at the same location. Returns its key."""
+        with self._lock:
+            self._sources[source.key] = source
+            self._open.pop(source.key, None)
+        if source.study is not None:
+            remember_study(Path(source.location))
+        return source.key
+
+    def open(self, key: str) -> OpenStudy:
+        """The source with this key ("" for the served one) as it is now, even if another program changed it."""
+        key = key or self.served.key
+        source = self._sources.get(key) or self.sources().get(key)
+        if source is None:
+            raise InputError("That study is no longer there. Choose another from the list at the top.")
+        study = source.study
+        revision = "" if study is None else study.revision()
+        with self._lock:
+            self._sources[key] = source
+            if key not in self._open or self._open[key].revision != revision:
+                self._open[key] = OpenStudy(source, revision)
+            return self._open[key]
