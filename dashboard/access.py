@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 from werkzeug.http import dump_cookie
 from werkzeug.wrappers import Request, Response
 
+from dashboard.visitor import ENVIRON_KEY, Visitor
+
 if TYPE_CHECKING:
     from _typeshed.wsgi import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -55,6 +57,7 @@ class Door:
             return Response("Faceatlas answers only its own pages.", 403)(environ, start)
         if not (linked or self._fits(request.cookies.get(cookie))):
             return Response(NO_TOKEN, 403)(environ, start)
+        environ[ENVIRON_KEY] = Visitor(owner=True)
         return self._app(environ, start)
 
     def _fits(self, token: str | None) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 VIEW = "view"
 """A dcc.Store with the view's state (query.View). It changes with the page, the section or the settings."""
 GO = "go"
-"""A dcc.Store. `set_props(GO, {"data": {"page": "atlas", "study": key}})` changes those fields of the view."""
+"""A dcc.Store. `set_props(GO, {"data": {"page": "atlas"}})` changes those fields of the view."""
 MESSAGE = "message"
 """Mantine's notification container."""
 

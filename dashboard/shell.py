@@ -2,7 +2,8 @@
 
 import logging
 import uuid
-from importlib import metadata
+from importlib import import_module, metadata
+from pathlib import Path
 from typing import Any, Protocol
 
 import dash_mantine_components as dmc
@@ -23,6 +24,9 @@ class Page(Protocol):
     TITLE: str
     """In the header. Empty for a page that is reached from another."""
 
+    GUESTS: bool
+    """Whether guests who may see individuals can use it."""
+
     def layout(self, view: View) -> Component: ...
 
     def register(self, app: Dash) -> None:
@@ -30,7 +34,11 @@ class Page(Protocol):
 
 
 # The atlas is not among them: it stays in the document, so that its charts keep their WebGL contexts.
-PAGES: dict[str, Page] = {}
+PAGES: dict[str, Page] = {
+    name: import_module(f"dashboard.{name}.page")
+    for name in ("learn", "practice", "teach", "data", "share", "report")
+    if (Path(__file__).parent / name / "page.py").exists()
+}
 
 THEME = {
     "fontFamily": "var(--font)",

@@ -138,7 +138,7 @@ class Workspace:
         return source.key
 
     def open(self, key: str) -> OpenStudy:
-        """The source with this key ("" for the served one) as it is now, even if another program changed it."""
+        """The source with this key ("" for the served one) as it is now, whoever changed it."""
         key = key or self.served.key
         source = self._sources.get(key) or self.sources().get(key)
         if source is None:

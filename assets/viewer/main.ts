@@ -2,10 +2,13 @@
 
 import { AtlasPage } from "./atlas/page";
 import { ServerSource } from "./atlas/source";
+import * as data from "./data";
 import { Hosts } from "./hosts";
 import type { Template } from "./stage/scene";
 import { openStage } from "./stage/stage";
 import { DEFAULTS, encode, SETTINGS, type State, Store } from "./state";
+import * as teach from "./teach";
+import * as tour from "./tour";
 import { load } from "./wire";
 
 const store = new Store();
@@ -30,6 +33,7 @@ async function start(): Promise<void> {
   new AtlasPage(store, stage, (settings) => new ServerSource(settings));
   store.subscribe((changed) => changed.some((field) => ["page", "section", ...SETTINGS].includes(field)) && tellDash());
   tellDash();
+  for (const part of [data, teach, tour]) part.install(store);
   addEventListener("click", ({ target }) => {
     const wanted = (target as Element).closest<HTMLElement>("[data-go]")?.dataset.go;
     if (wanted) go(JSON.parse(wanted));

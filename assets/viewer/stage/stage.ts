@@ -13,7 +13,7 @@ import { Topology } from "./topology";
 /** A pointer that strays this many pixels is turning the face, not clicking it. */
 const DRAG = 5;
 /** Room around the template for larger faces. */
-const MARGIN = 1.14;
+const MARGIN = 1.22;
 /** Marks are drawn this far in front of where they are, so that the skin around them does not hide them. */
 const LIFT = 5;
 const NEAR_LANDMARK = 14;
@@ -68,6 +68,7 @@ export class Stage {
     this.world.add(this.orbit.camera);
     this.orbit.camera.add(new HemisphereLight("#fff", "#9a857a", 0.85));
     this.renderer.autoClear = false;
+    this.renderer.setClearColor(0, 0);
     this.renderer.domElement.addEventListener("webglcontextrestored", () => this.invalidate());
     new ResizeObserver(() => this.resize()).observe(this.element);
     new MutationObserver(() => this.resize(true)).observe(document.documentElement, { attributes: true });

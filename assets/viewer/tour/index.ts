@@ -1,0 +1,3 @@
+import type { Store } from "../state";
+
+export function install(_store: Store): void {}

@@ -1,0 +1,95 @@
+"""A real Chromium, pointed at real servers on loopback."""
+
+import os
+import shutil
+import threading
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from dashboard.server import start
+from dashboard.workspace import Source, Workspace
+
+# Software rendering on a busy machine is slow, and no test here measures time.
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        found = (
+            os.environ.get("CHROMIUM"),
+            *map(shutil.which, ("chromium", "chromium-browser", "google-chrome")),
+        )
+        path = next(filter(None, found), playwright.chromium.executable_path)
+        if not Path(path).exists():
+            stop = pytest.fail if os.environ.get("CI") else pytest.skip
+            stop("Chromium is absent: install it, or run `uv run playwright install chromium`")
+        flags = ["--enable-unsafe-swiftshader", "--disable-background-networking"]
+        yield playwright.chromium.launch(executable_path=path, args=flags)
+
+
+@pytest.fixture(scope="session")
+def serve():
+    """Start a server on a source, and return the owner's link."""
+    servers = []
+
+    def run(location, **options):
+        server, link = start(Workspace(Source(str(location), **options)), 0)
+        threading.Thread(target=server.serve, daemon=True).start()
+        servers.append(server)
+        return link
+
+    yield run
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture(scope="session")
+def demo_link(serve):
+    return serve("demo")
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a link as a new visitor. A script error or a request to anywhere else fails the test."""
+    contexts, faults = [], []
+
+    def run(link, *, first_time=False, script=None, **options):
+        context = browser.new_context(**{"viewport": {"width": 1200, "height": 720}, **options})
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE_MS)
+        if not first_time:
+            context.add_init_script("localStorage.setItem('faceatlas-tour', 'seen')")
+        if script:
+            context.add_init_script(script)
+        page = context.new_page()
+        own = ("/".join(link.split("/")[:3]), "blob:", "data:")
+        page.on("pageerror", lambda error: faults.append(error.stack or error))
+        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+        page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
+        page.goto(link)
+        return page
+
+    yield run
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture(scope="session")
+def serious_findings():
+    """What axe-core finds serious or critical on a page as it stands."""
+    source = (Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js").read_text(
+        encoding="utf-8"
+    )
+
+    def run(page):
+        page.evaluate(source)
+        found = page.evaluate("axe.run()")["violations"]
+        serious = [each for each in found if each["impact"] in ("serious", "critical")]
+        return [(each["id"], [node["html"][:160] for node in each["nodes"][:3]]) for each in serious]
+
+    return run
