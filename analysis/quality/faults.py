@@ -20,6 +20,7 @@ class Kind(StrEnum):
     MISPLACED = "misplaced point"
     SCRAMBLED = "does not fit"
     CONFLICT = "conflicting repeat"
+    REPLACED = "replaced"
     OPEN_MOUTH = "open mouth"
     POSSIBLE_SWAP = "possible swap"
     LOOKALIKE = "possible duplicate"

@@ -19,6 +19,8 @@ UPRIGHT = 0.7
 # Real faces differ in size by several percent.
 SAME_SIZE = 1e-4
 
+SIDES_SWAPPED = "the sides are swapped"
+
 _UNIT_WORDS = {"mm": "millimetres", "cm": "centimetres", "m": "metres"}
 
 
@@ -54,7 +56,7 @@ def settle_frame(source: str, names: tuple[str, ...], points: Shapes, stated: bo
     if mirrored:
         names = other_sides(names)
         warnings.append(
-            f"{source}: the sides are swapped: left and right are the viewer's, not the subject's own. "
+            f"{source}: {SIDES_SWAPPED}: left and right are the viewer's, not the subject's own. "
             "The landmarks have been renamed, so that the faces are the right way round."
         )
     in_mm = stated or ordered

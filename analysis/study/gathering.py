@@ -45,6 +45,7 @@ def gather(
         tables=(*(table for table in found if all(table.columns != each.columns for each in given)), *given),
         schemes=chosen,
         warnings=(*reading.warnings, *refusals),
+        refused=tuple(reading.refused),
     )
 
 

@@ -11,9 +11,10 @@ import numpy as np
 
 from analysis.arrays import Points
 from analysis.errors import InputError
-from analysis.io.reading import Units
+from analysis.io.reading import Refusal, Units
 from analysis.quality.faults import listing
 from analysis.study import store
+from analysis.study.corrections import replaced_by_later
 from analysis.study.database import FILE_NAME, create, is_study, require_room, transaction
 from analysis.study.gathering import gather, require_fit, tables_among
 from analysis.study.joining import join_table
@@ -36,6 +37,9 @@ class ImportReport:
     already_present: int
     prepared: Prepared
     """Its `cohort` has the people, landmarks, metadata, exclusions and warnings."""
+    replaced: frozenset[int]
+    """The keys of stored observations that give way to this import's."""
+    refused: tuple[Refusal, ...]
 
     @property
     def people(self) -> int:
@@ -88,6 +92,7 @@ class ImportReport:
         """One or two plain sentences."""
         cohort = self.prepared.cohort
         known = f", {self.already_present:,} already there" if self.already_present else ""
+        known += f", {len(self.replaced):,} replaced" if self.replaced else ""
         left_out = f" {len(cohort.excluded):,} left out of the statistics." if cohort.excluded else ""
         return (
             f"{self.added:,} new observation{'s' * (self.added != 1)}{known}: {self.people:,} "
@@ -104,22 +109,25 @@ def preview_import(
     metadata: Path | None = None,
     scheme: str | Path | Scheme | None = None,
     units: Units | None = None,
+    corrects: bool = True,
     progress: Progress | None = None,
 ) -> ImportReport:
     """What `import_files` would report, with nothing written. Its findings cannot be decided on yet."""
     tell = progress or (lambda share, text: None)
     incoming = _read(inputs, folder, metadata, scheme, units, tell)
     stored, fresh = Material(incoming.name), list(incoming.parts)
+    again: set[int | None] = set()
     if folder is not None and is_study(folder):
         with transaction(folder) as database:
             stored, fresh = store.read_material(database, folder), []
             for part, digests in _identified(database, incoming.parts):
-                new = np.flatnonzero([key is None for key in store.stored_keys(database, digests)])
+                keys = store.stored_keys(database, digests)
+                again.update(keys)
+                new = np.flatnonzero([key is None for key in keys])
                 fresh += [part.take(new)] if len(new) else []
     tell(STORED, "Checking the faces")
-    return _report(
-        stored.extended(replace(incoming, parts=tuple(fresh))), incoming, count_observations(fresh)
-    )
+    material = stored.extended(replace(incoming, parts=tuple(fresh)))
+    return _report(material, incoming, count_observations(fresh), again, corrects)
 
 
 def import_files(
@@ -129,12 +137,15 @@ def import_files(
     metadata: Path | None = None,
     scheme: str | Path | Scheme | None = None,
     units: Units | None = None,
+    corrects: bool = True,
     progress: Progress | None = None,
 ) -> ImportReport:
     """Add landmark files, folders, zips or metadata tables to a study, creating it if need be.
 
     All of it is added or none. `progress(share, text)` may raise to cancel, up to its call with share 1.
     Faulty faces are stored too, so that the user can decide on them. Nothing is added twice.
+    New coordinates for a stored person, visit and observer replace the old, unless `corrects` is False:
+    they are then a further placement, and averaged with it.
     """
     tell = progress or (lambda share, text: None)
     incoming = _read(inputs, folder, metadata, scheme, units, tell)
@@ -142,7 +153,7 @@ def import_files(
     create(folder)
     try:
         with transaction(folder, write=True) as database:
-            report = _store(database, folder, incoming, tell)
+            report = _store(database, folder, incoming, corrects, tell)
             tell(1.0, "Saving")
     except BaseException:
         if not was_study:
@@ -184,17 +195,22 @@ def _read(
     return material
 
 
-def _store(database: sqlite3.Connection, folder: Path, incoming: Material, tell: Progress) -> ImportReport:
+def _store(
+    database: sqlite3.Connection, folder: Path, incoming: Material, corrects: bool, tell: Progress
+) -> ImportReport:
     added = 0
+    again: set[int | None] = set()
     for done, (part, digests) in enumerate(_identified(database, incoming.parts)):
         tell(READ + (STORED - READ) * done / len(incoming.parts), f"Storing {part.block.source}")
+        again.update(store.stored_keys(database, digests))
         added += store.add_part(database, part, digests)
     if added:
         store.record(database, f"Imported {added:,} observations")
     tell(STORED, "Checking the faces")
     stored = store.read_material(database, folder)
     material = stored.extended(replace(incoming, parts=()))
-    report = _report(material, incoming, added)
+    report = _report(material, incoming, added, again, corrects)
+    store.mark_replaced(database, report.replaced)
 
     observations = report.prepared.observations
     tables = tuple(join.table for join in observations.joins if join.key or join.table in stored.tables)
@@ -209,9 +225,19 @@ def _store(database: sqlite3.Connection, folder: Path, incoming: Material, tell:
     return report
 
 
-def _report(material: Material, incoming: Material, added: int) -> ImportReport:
+def _report(
+    material: Material, incoming: Material, added: int, again: set[int | None], corrects: bool
+) -> ImportReport:
+    """The last `added` observations of `material` are new, and `again` has the keys of those that came again."""
     require_fit(incoming.schemes, incoming.parts or material.parts)
-    return ImportReport(added, count_observations(incoming.parts) - added, prepare(material))
+    prepared, replaced = prepare(material), frozenset[int]()
+    earlier = prepared.observations.keys[:-added].tolist()
+    if corrects and earlier:
+        replaced = replaced_by_later(prepared, earlier[-1], set(earlier) - again - material.replaced)
+    if replaced:
+        prepared = prepare(replace(material, replaced=material.replaced | replaced))
+    present = count_observations(incoming.parts) - added
+    return ImportReport(added, present, prepared, replaced, incoming.refused)
 
 
 def _identified(database: sqlite3.Connection, parts: Sequence[Part]) -> Iterator[tuple[Part, list[bytes]]]:

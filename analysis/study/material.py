@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from analysis.arrays import Indices
-from analysis.io.reading import Block, Units
+from analysis.io.reading import Block, Refusal, Units
 from analysis.quality.faults import Decision
 from analysis.template.schemes import Scheme
 
@@ -59,6 +59,9 @@ class Material:
     decisions: Mapping[int, Decision] = field(default_factory=dict)
     """By observation key."""
     warnings: tuple[str, ...] = ()
+    replaced: frozenset[int] = frozenset()
+    """The keys of observations for which a later import brought a correction."""
+    refused: tuple[Refusal, ...] = ()
 
     def extended(self, more: "Material") -> "Material":
         """This material followed by more, whose observations get new keys."""

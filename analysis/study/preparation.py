@@ -24,6 +24,8 @@ from analysis.study.material import Material
 from analysis.study.observations import Observations, observe
 from analysis.study.repeats import average, choose_visits, person_metadata
 
+REPLACED = Fault(Kind.REPLACED, "was imported again with other coordinates, which replace these")
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -68,16 +70,19 @@ def prepare(material: Material, atlas: Cohort | None = None) -> Prepared:
     """Make the cohort. With an `atlas`, faces are checked against its people and not against each other."""
     observations = observe(material, atlas.landmarks if atlas else ())
     points = observations.points
+    replaced = np.isin(observations.keys, list(material.replaced))
     result = check(
         points,
         observations.landmarks,
         observations.ids,
-        visits=observations.visits,
+        # Each stands alone, or two old versions of a face could outvote its correction.
+        visits=np.where(replaced, len(points) + np.arange(len(points)), observations.visits),
         declared=bool(observations.replicates),
         reference=_atlas_reference(atlas, observations) if atlas else None,
     )
     misfits = {row: (Fault(Kind.COUNT, why, blocking=True),) for row, why in observations.misfits.items()}
-    findings = _findings(observations, result.faults | misfits, material.decisions)
+    outdated = dict.fromkeys(np.flatnonzero(replaced).tolist(), (REPLACED,))
+    findings = _findings(observations, result.faults | outdated | misfits, material.decisions)
 
     estimated = np.zeros(points.shape[:2], bool)
     repaired = [finding for finding in findings if finding.decision is Decision.REPAIR]
@@ -142,6 +147,8 @@ def _account(findings: Sequence[Finding], included: set[str]) -> tuple[tuple[Exc
         who = f"{finding.id} ({finding.placement})"
         if finding.id not in included:
             reasons[finding.id][f"{who} {finding.text}."] = None
+        elif REPLACED in finding.faults:
+            notes["replaced by a later file"].append((finding.id, f"{who} {finding.text}."))
         elif finding.decision is Decision.LEAVE_OUT:
             notes["a faulty placement left out"].append(
                 (finding.id, f"{who} {finding.text}. Their other placements are used.")

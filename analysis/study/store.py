@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from analysis.errors import InputError
 from analysis.io.reading import MILLIMETRES, Block
-from analysis.quality.faults import Decision
+from analysis.quality.faults import Decision, Kind
 from analysis.study.database import transaction
 from analysis.study.material import Material, Part, Table
 from analysis.study.names import label_numbers
@@ -29,6 +29,7 @@ def stored_material(folder: Path) -> Material:
 
 def read_material(database: sqlite3.Connection, folder: Path) -> Material:
     """As `stored_material`, within a transaction."""
+    decided = dict(database.execute("SELECT * FROM decisions").fetchall())
     try:
         return Material(
             name=folder.resolve().name,
@@ -41,7 +42,8 @@ def read_material(database: sqlite3.Connection, folder: Path) -> Material:
                 Scheme(name, *map(tuple, json.loads(points)))
                 for name, points in database.execute("SELECT name, points FROM schemes ORDER BY key")
             ),
-            decisions={key: Decision(text) for key, text in database.execute("SELECT * FROM decisions")},
+            decisions={key: Decision(text) for key, text in decided.items() if text != Kind.REPLACED},
+            replaced=frozenset(key for key, text in decided.items() if text == Kind.REPLACED),
         )
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise InputError(f"The study in {folder} is damaged: some of its records cannot be read.") from error
@@ -141,6 +143,13 @@ def add_part(database: sqlite3.Connection, part: Part, found: Sequence[bytes]) -
             ([source, found[row], _json(extras[row]), points[row].tobytes(), block.ids[row]] for row in new),
         )
     return len(new)
+
+
+def mark_replaced(database: sqlite3.Connection, keys: Collection[int]) -> None:
+    """Set these observations aside for later ones. They stay in the study, and a decision brings one back."""
+    for key in keys:
+        database.execute("INSERT OR REPLACE INTO decisions VALUES (?, ?)", [key, str(Kind.REPLACED)])
+        record(database, "Replaced by a later file", key)
 
 
 def write_tables(database: sqlite3.Connection, tables: Sequence[Table]) -> None:

@@ -1,0 +1,39 @@
+"""The user's own table of norms, kept in a study's folder as they gave it."""
+
+import shutil
+from pathlib import Path
+
+from analysis.errors import InputError
+from analysis.study.database import is_study, transaction
+
+FOLDER_NAME = "norms"
+
+
+def stored_norms(location: str | Path) -> Path | None:
+    """The table kept with the study at `location`. None if it has none, and for the demo and loose files."""
+    if location == "demo" or not is_study(Path(location)):
+        return None
+    tables = (path for path in (Path(location) / FOLDER_NAME).glob("[!.]*") if path.is_file())
+    return max(tables, key=lambda path: path.stat().st_mtime_ns, default=None)
+
+
+def keep_norms(folder: Path, table: Path | None) -> None:
+    """Check a table and keep a copy in place of any other. None removes the one that is kept."""
+    # Imported here because every command asks for `stored_norms`, and few read a file.
+    from analysis.clinical.norms_file import read_norms
+    from analysis.study.store import record
+
+    if table is not None:
+        read_norms(table)
+    with transaction(folder, write=True) as database:
+        place, kept = folder / FOLDER_NAME, None
+        try:
+            if table is not None:
+                place.mkdir(mode=0o700, exist_ok=True)
+                kept = shutil.copyfile(table, place / ".incoming").replace(place / table.name.lstrip("."))
+            for other in place.glob("[!.]*"):
+                if kept is None or not other.samefile(kept):
+                    other.unlink()
+        except OSError as error:
+            raise InputError(f"The norms in {place} cannot be changed: {error.strerror}.") from error
+        record(database, "Removed the norms" if table is None else "Stored norms")
