@@ -6,9 +6,7 @@ import json
 import logging
 import pickle
 import shutil
-import sqlite3
 import threading
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
@@ -27,18 +25,6 @@ if TYPE_CHECKING:
 Result = TypeVar("Result", bound="DataclassInstance")
 
 SIZE_LIMIT = 2**30
-# What a full disk or a damaged or tampered cache raises. None of them may cost the user a result.
-CACHE_FAULTS = (
-    OSError,
-    EOFError,
-    KeyError,
-    TypeError,
-    ValueError,
-    sqlite3.Error,
-    zipfile.BadZipFile,
-    pickle.UnpicklingError,
-    diskcache.Timeout,
-)
 
 log = logging.getLogger(__name__)
 
@@ -66,6 +52,21 @@ class BytesOnlyDisk(diskcache.Disk):  # type: ignore[misc]
         return Path(self._directory, name).resolve().is_relative_to(Path(self._directory).resolve())
 
 
+class _Store(diskcache.Cache):  # type: ignore[misc]
+    """Opened for one look-up at a time, so that its folder can always be deleted."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        settings = {**diskcache.DEFAULT_SETTINGS, "size_limit": SIZE_LIMIT}
+        super().__init__(str(folder), disk=BytesOnlyDisk, **settings)
+
+    def reset(self, key: str, *args: Any, **kwargs: Any) -> Any:
+        # diskcache makes an attribute of every setting in the database, even one that names another folder.
+        if key not in diskcache.DEFAULT_SETTINGS and key not in diskcache.core.METADATA:
+            raise ValueError("the cache holds an unknown setting")
+        return super().reset(key, *args, **kwargs)
+
+
 class ResultCache:
     """Keeps dataclasses whose fields are arrays or numbers. With no folder, it keeps nothing."""
 
@@ -82,14 +83,14 @@ class ResultCache:
         with self._guard:
             lock = self._locks.setdefault(key, threading.Lock())
         with lock:
-            with self._store(self._folder) as store:
+            with _forgiving(self._folder), _Store(self._folder) as store:
                 if (found := store.get(key)) is not None:
                     with np.load(io.BytesIO(found), allow_pickle=False) as saved:
                         return kind(**{name: a if a.ndim else a.item() for name, a in saved.items()})
             result = compute()
             packed = io.BytesIO()
             np.savez(packed, allow_pickle=False, **{f.name: getattr(result, f.name) for f in fields(result)})
-            with self._store(self._folder) as store:
+            with _forgiving(self._folder), _Store(self._folder) as store:
                 store.set(key, packed.getvalue())
             return result
 
@@ -98,28 +99,15 @@ class ResultCache:
         if self._folder is not None and self._folder.exists():
             shutil.rmtree(self._folder)
 
-    @contextmanager
-    def _store(self, folder: Path) -> Iterator[Any]:
-        """The cache, open briefly so that `clear` always can delete it. A faulty one is thrown away."""
-        opened = False
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with diskcache.Cache(str(folder), disk=BytesOnlyDisk, size_limit=SIZE_LIMIT) as store:
-                opened = True
-                yield store
-        except CACHE_FAULTS as fault:
-            log.warning("The cache in %s could not be used (%s); results are computed afresh.", folder, fault)
-            shutil.rmtree(folder, ignore_errors=True)
-            if not opened:
-                yield _Nothing()
 
-
-class _Nothing:
-    def get(self, key: str) -> None:
-        return None
-
-    def set(self, key: str, value: bytes) -> None:
-        return None
+@contextmanager
+def _forgiving(folder: Path) -> Iterator[None]:
+    """Throws a faulty cache away. Damage and tampering can raise anything, and none of it may cost a result."""
+    try:
+        yield
+    except Exception as fault:
+        log.warning("The cache in %s could not be used (%s); results are computed afresh.", folder, fault)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @cache

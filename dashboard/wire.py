@@ -20,7 +20,7 @@ def pack(value: object) -> bytes:
             return {f.name: own for f in fields(item) if (own := getattr(item, f.name)) is not None}
         if isinstance(item, np.generic):
             return item.item()
-        kind = "f4" if item.dtype.kind == "f" else "u1" if item.dtype.itemsize == 1 else "u4"
+        kind = "f4" if item.dtype.kind == "f" else {1: "u1", 2: "i2"}.get(item.dtype.itemsize, "u4")
         entry = {"$array": kind, "at": len(body), "length": item.size}
         body.extend(item.astype(f"<{kind}").tobytes())
         body.extend(bytes(-len(body) % 4))

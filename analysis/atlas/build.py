@@ -50,13 +50,17 @@ class Atlas:
     @cached_property
     def evidence(self) -> Evidence:
         key = [_space_key(self.cohort, self.region, self.settings), self.settings.components, self.k]
-        return self.cache.remember(Evidence, key, lambda: weigh_evidence(self.clustered_scores, self.k))
+        return self.cache.remember(
+            Evidence, key, lambda: weigh_evidence(self.clustered_scores, self.k, self.clusters.labels)
+        )
 
     @cached_property
     def suggested_k(self) -> int:
         """1 when the faces are one continuous population."""
         key = [_space_key(self.cohort, self.region, self.settings), self.settings.components]
-        return self.cache.remember(Suggestion, key, lambda: suggest_k(self.clustered_scores)).k
+        best = self.cache.remember(Suggestion, key, lambda: suggest_k(self.clustered_scores))
+        # The search tests only its most promising k in full, and must not contradict the one on show.
+        return self.k if self.evidence.group_count > best.group_count else best.k
 
     @property
     def verdict(self) -> str:

@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 
 from analysis.arrays import Floats, Indices, Points, Shapes, Surfaces
 from analysis.cohort import Cohort
+from analysis.errors import InputError
 from analysis.shape.procrustes import align, centroid_size, generalized_procrustes
 from analysis.template import load_template
 from analysis.template.fit import can_fit, surface_fit
@@ -92,11 +93,16 @@ class Faces:
         """Someone from another cohort, in this one's frame. Landmarks that they lack follow their neighbours."""
         position = {name: column for column, name in enumerate(other.landmarks)}
         shared = np.array([name in position for name in self.cohort.landmarks])
-        points = other.points[row, [position[name] for name in self.cohort.landmarks if name in position]][
-            None
-        ]
-        sized = self.keep_size and other.in_mm and self.cohort.in_mm
-        placed = align(points, self._mean[shared], scale=not sized).apply(points)[0]
+        if shared.sum() < 3 or other.points.shape[2] != self._mean.shape[1]:
+            raise InputError(
+                f"{other.name} cannot be shown beside {self.cohort.name}: "
+                f"that needs three of the same landmarks, in {self._mean.shape[1]}D."
+            )
+        columns = [position[name] for name in self.cohort.landmarks if name in position]
+        points, target = other.points[row, columns][None], self._mean[shared]
+        sized = self.keep_size and other.in_mm == self.cohort.in_mm
+        factor = np.array([self._unit]) if sized else centroid_size(target[None]) / centroid_size(points)
+        placed = replace(align(points, target, scale=False), scale=factor).apply(points)[0]
         nearest = KDTree(self._mean[shared]).query(self._mean)[1]
         landmarks = self._mean + (placed - self._mean[shared])[nearest]
         landmarks[shared] = placed

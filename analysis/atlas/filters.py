@@ -1,5 +1,6 @@
 """Choosing people by their metadata."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -38,13 +39,19 @@ def select(cohort: Cohort, conditions: Sequence[Condition]) -> Cohort:
 
 def _meets(cohort: Cohort, condition: Condition) -> Mask:
     spelled = {name.casefold(): name for name in cohort.metadata}
-    name = spelled.get(condition.column.casefold())
+    name = (
+        condition.column if condition.column in cohort.metadata else spelled.get(condition.column.casefold())
+    )
     if name is None:
         known = ", ".join(cohort.metadata) or "none"
         raise InputError(f'There is no column "{condition.column}" to filter by. The columns are: {known}.')
     column = cohort.metadata[name]
     if column.dtype == object:
+        present = sorted(set(column.tolist()))
         wanted = {value.casefold() for value in condition.values}
+        if absent := wanted - {value.casefold() for value in present}:
+            listed = ", ".join(filter(None, present[:12])) + (", ..." if len(present) > 12 else "")
+            raise InputError(f'Nobody\'s {name} is "{min(absent)}". The values are: {listed or "none"}.')
         return np.array([value.casefold() in wanted for value in column], dtype=bool)
     meets = np.zeros(len(column), dtype=bool)
     for value in condition.values:
@@ -54,11 +61,13 @@ def _meets(cohort: Cohort, condition: Condition) -> Mask:
 
 
 def number_range(text: str, column: str) -> tuple[float, float]:
-    """The ends of "5..12", "18.." or "7", both included."""
-    low, dots, high = text.replace(",", ".").partition("..")
+    """The ends of "5..12", "5-12", "18.." or "7", both included."""
+    typed = re.sub(r"(?<=\d)(?:[-–]|to)(?=-?\d)", "..", "".join(text.split()).replace(",", "."))
+    low, dots, high = re.sub(r"\.{3,}", "..", typed).partition("..")
     try:
-        return (float(low or "-inf"), float(high or "inf")) if dots else (float(low), float(low))
+        ends = (float(low or "-inf"), float(high or "inf")) if dots else (float(low), float(low))
     except ValueError:
         raise InputError(
             f'"{column}" holds numbers, so "{text}" should be a number or a range, as 5..12.'
         ) from None
+    return min(ends), max(ends)

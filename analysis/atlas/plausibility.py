@@ -4,9 +4,9 @@ import numpy as np
 
 from analysis.arrays import Points
 from analysis.atlas.build import Atlas
-from analysis.shape.kmeans import centroid_distances, spread_sample
+from analysis.shape.kmeans import centroid_distances, spread_rows
 from analysis.shape.procrustes import align
-from analysis.shape.structure import MIN_MEMBERS
+from analysis.shape.valleys import MIN_MEMBERS
 from analysis.template import load_template
 from analysis.template.catalogue import load_catalogue
 
@@ -29,7 +29,7 @@ SAMPLE = 1000
 def implausible_centroids(atlas: Atlas) -> dict[int, str]:
     """Why each such centroid is implausible, by cluster."""
     scores, centroids = atlas.clustered_scores, atlas.clusters.centroids
-    sample = spread_sample(scores, SAMPLE)
+    sample = scores[spread_rows(scores, SAMPLE)]
     usual_gap = np.percentile(np.sort(centroid_distances(sample, sample), axis=1)[:, 1], 95)
     radii = np.linalg.norm(sample - np.median(sample, axis=0), axis=1)
     far = np.median(radii) + FAR * 1.4826 * np.median(np.abs(radii - np.median(radii)))

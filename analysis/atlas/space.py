@@ -12,6 +12,8 @@ from analysis.shape.procrustes import centroid_size, generalized_procrustes, sup
 
 # Shapes closer than this share of their size differ by rounding error alone.
 IDENTICAL = 1e-9
+# Sizes this close in their logarithm were made equal and then rounded: they explain nothing.
+CONSTANT = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,8 @@ class ShapeSpace(PCA):
     distance: Floats
     """Each subject's Riemannian distance to the mean."""
     covariate_means: Floats
+    covariate_range: Floats
+    """(2, covariates): the lowest and highest. A newcomer is adjusted as if no further out than these."""
     covariate_effects: Floats
     """(covariates, variables): what was taken out of the shapes. Empty when nothing was."""
 
@@ -31,9 +35,8 @@ class ShapeSpace(PCA):
     def place(self, shapes: Shapes, covariates: Floats, keep_size: bool) -> Floats:
         """The scores of new shapes."""
         tangent = superimpose(shapes, self.mean, scale=not keep_size).tangent
-        return self.transform(
-            tangent - np.nan_to_num(covariates - self.covariate_means) @ self.covariate_effects
-        )
+        design = np.nan_to_num(np.clip(covariates, *self.covariate_range) - self.covariate_means)
+        return self.transform(tangent - design @ self.covariate_effects)
 
 
 def fit_space(shapes: Shapes, covariates: Floats, keep_size: bool) -> ShapeSpace:
@@ -42,12 +45,12 @@ def fit_space(shapes: Shapes, covariates: Floats, keep_size: bool) -> ShapeSpace
     tangent = procrustes.tangent
     if np.ptp(tangent, axis=0).max() <= IDENTICAL * np.linalg.norm(procrustes.mean):
         raise InputError("All the subjects have exactly the same shape, so there is no variation to analyse.")
-    means, effects = np.zeros(0), np.zeros((0, tangent.shape[1]))
-    if covariates.shape[1]:
-        means = np.nanmean(covariates, axis=0)
-        design = np.nan_to_num(covariates - means)
-        effects = np.linalg.pinv(design, rcond=1e-9) @ tangent
-        tangent = tangent - design @ effects
+    means = np.nanmean(covariates, axis=0)
+    limits = np.array([np.nanmin(covariates, axis=0), np.nanmax(covariates, axis=0)])
+    design = np.nan_to_num(covariates - means) * (limits[1] - limits[0] > CONSTANT)
+    effects = np.linalg.pinv(design, rcond=1e-9) @ tangent
+    if len(effects):
+        tangent -= design @ effects
     pca = fit_pca(tangent)
     return ShapeSpace(
         **vars(pca),
@@ -55,6 +58,7 @@ def fit_space(shapes: Shapes, covariates: Floats, keep_size: bool) -> ShapeSpace
         centroid_size=procrustes.centroid_size,
         distance=procrustes.distance,
         covariate_means=means,
+        covariate_range=limits,
         covariate_effects=effects,
     )
 

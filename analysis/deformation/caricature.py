@@ -58,7 +58,11 @@ class _Guard:
     def __init__(self, face: Points, movable: Mask) -> None:
         self._template = template = load_template()
         self._movable = movable
-        self._facing = normals(face, template.triangles)
+        # An eyeball is also watched from the front: while it stays a cap, it can sink without cutting itself.
+        caps = template.triangles[template.eyeball[template.triangles[:, 0]]]
+        self._watched = np.concatenate([template.triangles, caps])
+        self._facing = normals(face, self._watched)
+        self._facing[-len(caps) :] = 0, 0, 1
         self._cut_already = cuts(face) @ [len(template.triangles), 1]
         self._stiffness = np.zeros(len(face))
         self._ties = sparse.csr_array((len(face), len(face)))
@@ -71,9 +75,10 @@ class _Guard:
             if turn % 3 == 1 or not len(turning) + len(closing):
                 cut = triangles[self._new_cuts(start + push)]
                 through = eyeball[cut[:, :, 0]].any(axis=1)
-                if not len(turning) + len(closing) and through.all():
-                    return self._with_eyes_sunk(start + push) if through.any() else start + push
-                cut = cut[~through]
+                if not len(turning) + len(closing) + len(cut):
+                    return start + push
+                if through.any() and (sunk := self._sinking(start + push)).any():
+                    wanted, cut = wanted + sunk, cut[~through]
                 closing = np.concatenate([closing, _facing_corners(start, cut[:, 0], cut[:, 1])])
                 # Sheets that still cut after being tied together are also kept from crumpling.
                 tied = self._ties.sum(axis=0) + self._ties.sum(axis=1) > 0
@@ -86,7 +91,7 @@ class _Guard:
         return start
 
     def _turning(self, start: Points, push: Points, changed: Mask) -> Triangles:
-        triangles = self._template.triangles
+        triangles = self._watched
         rows = np.flatnonzero(changed[triangles[:, 0]] | changed[triangles[:, 1]] | changed[triangles[:, 2]])
         return triangles[rows[least_area(start, push, triangles[rows], self._facing[rows]) < LEAST_AREA]]
 
@@ -134,13 +139,17 @@ class _Guard:
             push[patch] -= solver.solve((springs @ wanted)[patch])
         return push
 
-    def _with_eyes_sunk(self, surface: Points) -> Points:
-        """Where an eyeball shows through a lid, it is moved straight back, with all that lies outward of it."""
+    def _sinking(self, surface: Points) -> Points:
+        """Moves an eyeball back where it shows through the skin, with all that lies outward of there."""
         triangles, eyeball = self._template.triangles, self._template.eyeball
-        for _ in range(ROUNDS):
-            corners = triangles[self._new_cuts(surface)].reshape(-1, 6)
+        side = np.sign(self._template.vertices[:, 0])
+        back, moved = np.zeros((2, *surface.shape))
+        # Behind the outer corner there is no room, so that end also goes toward the nose.
+        back[:, 0], back[:, 2] = -side * np.clip(side * self._template.eye_uv[:, 0] - 1, 0, 1) / 2, -1
+        for _ in range(RINGS):
+            corners = triangles[self._new_cuts(surface + moved)].reshape(-1, 6)
             corners = corners[eyeball[corners].any(axis=1)]
-            depth, on_ball = surface[corners, 2], eyeball[corners]
+            depth, on_ball = (surface + moved)[corners, 2], eyeball[corners]
             behind = np.where(on_ball, np.inf, depth).min(axis=1, keepdims=True) - CLEARANCE
             sink = np.zeros(len(surface))
             np.maximum.at(sink, corners[on_ball], np.minimum((depth - behind)[on_ball], FADE))
@@ -148,8 +157,8 @@ class _Guard:
                 sink = np.maximum(sink, sink[_inward()])
             if not sink[self._movable].any():
                 break
-            surface[:, 2] -= sink * self._movable
-        return surface
+            moved += (sink * self._movable)[:, None] * back
+        return np.asarray(moved)
 
 
 def _facing_corners(points: Points, one: Indices, two: Indices) -> Indices:

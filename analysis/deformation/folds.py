@@ -12,6 +12,8 @@ from analysis.template import load_template
 OPPOSED = 1.0
 # A normal unlike any other, so that the eyeballs are tried against all skin and never against themselves.
 EYEBALL = 9.0
+# In mm from the lip line. Here the lips can overlap like tiles, facing the same way, so all is searched.
+LIP_LINE = 2.0
 
 
 def normals(points: Points, triangles: Triangles) -> Points:
@@ -38,11 +40,13 @@ def cuts(points: Points) -> Indices:
     template, leaves = load_template(), _leaves()
     triangles = template.triangles[leaves]
     a, b, c = points.T.astype(np.float32).take(triangles.T, axis=1).transpose(1, 0, 2)
+    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
     facing = np.cross(b - a, c - a, axis=0)
     facing /= np.maximum(np.linalg.norm(facing, axis=0), 1e-30)
     facing[:, template.eyeball[triangles[:, 0]]] = EYEBALL
+    doubt = OPPOSED * _by_lip_line()
     # Rows are the lows of position and normal, then their negated highs, so that one minimum joins two boxes.
-    levels = [np.vstack([np.minimum(np.minimum(a, b), c), facing, -np.maximum(np.maximum(a, b), c), -facing])]
+    levels = [np.vstack([low, facing - doubt, -high, -facing - doubt], dtype=np.float32)]
     while levels[-1].shape[1] > 2:
         levels.append(np.minimum(levels[-1][:, ::2], levels[-1][:, 1::2]))
     one = two = np.zeros(1, dtype=np.intp)
@@ -75,6 +79,16 @@ def _leaves() -> Indices:
         widest = np.ptp(centres[groups], axis=1).argmax(axis=1)
         leaves = np.take_along_axis(groups, centres[groups, widest[:, None]].argsort(axis=1), 1).ravel()
     return leaves
+
+
+@cache
+def _by_lip_line() -> Mask:
+    template = load_template()
+    upper = template.contacts[:, 0]
+    corners = template.locate(["chR", "chL"])
+    line = np.vstack([template.vertices[upper[template.paint["lips"][upper] > 0.5]], corners])
+    near = np.linalg.norm(template.vertices[:, None] - line, axis=2).min(axis=1) < LIP_LINE
+    return np.asarray(near[template.triangles[_leaves()]].any(axis=1))
 
 
 def _pierces(edges: Floats, faces: Floats) -> Mask:

@@ -29,14 +29,20 @@ def surface_heatmap(reference: Points, target: Points, measure: str) -> Heatmap:
     triangles = template.triangles
     change = strain(reference, target, triangles)
     values = _values(change, measure)
-    skin = (template.skin & (template.crop["all"] >= 0))[triangles].all(axis=1)
-    parts = {part: skin & (template.region_weight[part][triangles].mean(axis=1) > 0.5) for part in PARTS}
     at_vertices = (
         np.linalg.norm(target - reference, axis=1)
         if measure == "displacement"
         else _to_vertices(values, change.area, triangles, len(reference))
     )
-    return Heatmap(at_vertices, _scores(change, values, {**parts, "all": skin}))
+    return Heatmap(at_vertices, _scores(change, values, surface_parts()))
+
+
+def surface_parts() -> dict[str, Mask]:
+    """The template's triangles of visible skin in each region, and in "all"."""
+    template = load_template()
+    skin = (template.skin & (template.crop["all"] >= 0))[template.triangles].all(axis=1)
+    weights = {part: template.region_weight[part][template.triangles].mean(axis=1) for part in PARTS}
+    return {part: skin & (weight > 0.5) for part, weight in weights.items()} | {"all": skin}
 
 
 def landmark_heatmap(

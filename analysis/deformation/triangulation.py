@@ -11,6 +11,8 @@ from analysis.template.catalogue import load_catalogue
 
 # Points closer than this share of the width, as the two edges of closed lips are, would make slivers.
 TOO_CLOSE = 0.012
+# In degrees. Delaunay's triangles fill the convex hull, so a hollow in the outline gets sharper ones than this.
+SLIVER = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,8 @@ def triangulate(names: Sequence[str], mean: Points) -> Triangulation:
     ).reshape(-1, 2)
     if len(pairs) < 3 or (pairs[:, 0] == pairs[:, 1]).all():
         kept = _apart(mean[:, :2], TOO_CLOSE * np.ptp(mean[:, 0]) / 4)
-        return Triangulation(np.stack([kept, kept], axis=1), _delaunay(mean[kept, :2]), symmetric=False)
+        triangles = _peeled(_delaunay(mean[kept, :2]), mean[kept, :2], len(kept))
+        return Triangulation(np.stack([kept, kept], axis=1), triangles, symmetric=False)
 
     right, left = mean[pairs[:, 0]], mean[pairs[:, 1]]
     half = np.stack([-np.abs(right[:, 0] - left[:, 0]) / 2, (right[:, 1] + left[:, 1]) / 2], axis=1)
@@ -57,11 +60,33 @@ def triangulate(names: Sequence[str], mean: Points) -> Triangulation:
     }
     joined = np.array([own for at, own in enumerate(sided) if {own, len(half) + at} in edges], dtype=np.intp)
 
-    triangles = _delaunay(np.concatenate([half, half[joined] * [0, 1]]))
-    nodes = np.concatenate([pairs[:, [0, 0]], pairs[joined], pairs[sided][:, [1, 1]]])
-    mirror = np.arange(len(half) + len(joined))
-    mirror[sided] = len(mirror) + np.arange(len(sided))
-    return Triangulation(nodes, np.concatenate([triangles, mirror[triangles][:, ::-1]]), symmetric=True)
+    points = np.concatenate([half, half[joined] * [0, 1]])
+    triangles = _delaunay(points)
+    nodes = np.concatenate([pairs[sided][:, [1, 1]], pairs[:, [0, 0]], pairs[joined]])
+    points, triangles = np.concatenate([half[sided] * [-1, 1], points]), triangles + len(sided)
+    mirror = np.arange(len(points))
+    mirror[len(sided) + sided] = np.arange(len(sided))
+    triangles = np.concatenate([triangles, mirror[triangles][:, ::-1]])
+    used, corners = np.unique(_peeled(triangles, points, len(sided) + len(half)), return_inverse=True)
+    return Triangulation(nodes[used], corners.reshape(-1, 3), symmetric=True)
+
+
+def _peeled(triangles: Triangles, points: Points, landmarks: int) -> Triangles:
+    """Without the slivers on the outline, save those that one of the first `landmarks` points needs."""
+    while len(triangles):
+        following = np.roll(triangles, 1, axis=1)
+        sides = points[following] - points[triangles]
+        lengths = np.linalg.norm(sides, axis=2)
+        # The sharpest angle lies between the two longest sides.
+        sine = np.abs(np.linalg.det(sides[:, :2])) / np.sort(lengths, axis=1)[:, 1:].prod(axis=1)
+        outer = ~np.isin(triangles * len(points) + following, following * len(points) + triangles)
+        long = lengths > lengths.min(axis=1, keepdims=True)
+        peel = (sine < np.sin(np.radians(SLIVER))) & (outer & long).any(axis=1)
+        peel &= (np.isin(triangles, triangles[~peel]) | (triangles >= landmarks)).all(axis=1)
+        if not peel.any():
+            break
+        triangles = triangles[~peel]
+    return triangles
 
 
 def _apart(points: Points, distance: float) -> Indices:

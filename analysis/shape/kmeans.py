@@ -31,22 +31,23 @@ def kmeans(scores: Floats, k: int, starts: int = STARTS) -> Clusters:
     # Importing scikit-learn takes a second, which a cached result need not pay.
     from sklearn.cluster import KMeans
 
-    ordered = scores[np.argsort(scores[:, 0], kind="stable")]
+    sample = scores[spread_rows(scores, SAMPLE)]
     # Threads cost more than they save on a sample this small, and make the sums' order vary.
     with _thread_pools().limit(limits=1):
-        model = KMeans(k, n_init=starts, random_state=0, tol=0).fit(spread_sample(ordered, SAMPLE))
+        model = KMeans(k, n_init=starts, random_state=0, tol=0).fit(sample)
     if len(scores) > SAMPLE:
-        model = KMeans(k, init=model.cluster_centers_, n_init=1).fit(ordered)
+        model = KMeans(k, init=model.cluster_centers_, n_init=1, copy_x=False)
+        model.fit(scores[spread_rows(scores, len(scores))])
     centroids = model.cluster_centers_
     labels = nearest_centroid(scores, centroids)
     order = np.lexsort((centroids[:, 0], -np.bincount(labels, minlength=k)))
     return Clusters(np.argsort(order)[labels], centroids[order])
 
 
-def spread_sample(scores: Floats, most: int) -> Floats:
+def spread_rows(scores: Floats, most: int) -> Indices:
     """At most that many rows, evenly spaced along the first component, whatever their order was."""
     order = np.argsort(scores[:, 0], kind="stable")
-    return scores[order[np.linspace(0, len(order) - 1, min(most, len(order))).astype(np.intp)]]
+    return order[np.linspace(0, len(order) - 1, min(most, len(order))).astype(np.intp)]
 
 
 def centroid_distances(scores: Floats, centroids: Floats) -> Floats:

@@ -53,6 +53,6 @@ def fit_pca(rows: Floats) -> PCA:
         scores, components = vectors * np.sqrt(squares), (vectors / np.sqrt(squares)).T @ centred
     else:
         scores, components = centred @ vectors, vectors.T
-    signs = np.where(np.einsum("nc,nc,nc->c", scores, scores, scores) < 0, -1.0, 1.0)
+    signs = np.where(np.einsum("nc,nc->c", scores * scores, scores) < 0, -1.0, 1.0)
     scores *= signs
     return PCA(centre, components * signs[:, None], squares / (len(rows) - 1), scores)

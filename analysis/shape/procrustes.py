@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.arrays import Floats, Points, Shapes
+from analysis.arrays import Floats, Mask, Points, Shapes
 from analysis.errors import InputError
 
 # Change of the unit-size mean at which to stop: far below the 1e-4 to which results are compared with R's.
 CONVERGED = 1e-8
 # Faces converge in three or four rounds; only clouds with no common shape come near this.
 MAX_ROUNDS = 200
+# Below this determinant at unit norm, cofactors lose digits to cancellation. Above it, eight steps suffice.
+FLAT = 1e-5
+NEWTON_STEPS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,12 +119,33 @@ def _centred_rows(shapes: Shapes, scale: bool) -> tuple[Floats, Floats]:
 
 def _rotations(cross: Floats) -> tuple[Floats, Floats]:
     """For each matrix C, the proper rotation R that maximises trace(R'C), and that maximum."""
-    left, values, right = np.linalg.svd(cross)
+    rotation, settled = _polar(cross) if cross.shape[1] == 3 else (cross.copy(), np.zeros(len(cross), bool))
+    left, _, right = np.linalg.svd(cross[~settled])
     # Where the best fit would mirror, give up the axis that matters least.
-    handed = np.sign(np.linalg.det(left @ right))
-    left[:, :, -1] *= handed[:, None]
-    values[:, -1] *= handed
-    return left @ right, values.sum(axis=1)
+    left[:, :, -1] *= np.sign(np.linalg.det(left @ right))[:, None]
+    rotation[~settled] = left @ right
+    return rotation, np.einsum("nij,nij->n", rotation, cross)
+
+
+def _polar(cross: Floats) -> tuple[Floats, Mask]:
+    """The rotations in 3 x 3 matrices by Higham's scaled Newton iteration, several times faster than an SVD.
+
+    The mask is false where a matrix mirrors or is nearly flat, and the result is then of no use.
+    """
+    matrix = np.ascontiguousarray(cross.transpose(1, 2, 0)) / np.maximum(_norms(cross), 1e-300)
+    settled = np.ones(len(cross), dtype=bool)
+    for _ in range(NEWTON_STEPS):
+        one, two = matrix[[1, 2, 0]], matrix[[2, 0, 1]]
+        cofactors = one[:, [1, 2, 0]] * two[:, [2, 0, 1]] - one[:, [2, 0, 1]] * two[:, [1, 2, 0]]
+        determinant = (matrix[0] * cofactors[0]).sum(axis=0)
+        settled &= determinant > FLAT
+        root = np.cbrt(np.where(settled, determinant, 1))
+        previous, matrix = matrix, (matrix / root + cofactors / root**2) * (settled / 2)
+        # Convergence is quadratic, so the error is now about the square of this change.
+        moving = np.abs(matrix - previous).max(axis=(0, 1)) > CONVERGED
+        if not moving.any():
+            break
+    return np.ascontiguousarray(matrix.transpose(2, 0, 1)), settled & ~moving
 
 
 def _centres(shapes: Shapes) -> Floats:

@@ -1,6 +1,6 @@
 // The server's answers: JSON whose arrays travel as raw bytes (see dashboard/wire.py).
 
-const ARRAYS = { f4: Float32Array, u4: Uint32Array, u1: Uint8Array };
+const ARRAYS = { f4: Float32Array, u4: Uint32Array, u1: Uint8Array, i2: Int16Array };
 
 export function unpack<T>(buffer: ArrayBuffer): T {
   const length = new DataView(buffer).getUint32(0, true);

@@ -45,12 +45,13 @@ def overview(shown: Shown, everyone: Cohort, patients: Cohort | None) -> dict[st
     names = cohort.landmarks
     known = {"age": int(np.isfinite(ages(cohort)).sum()), "size": len(cohort.ids) * cohort.in_mm}
     return {
-        "name": cohort.name,
+        "count": len(cohort.ids),
         "ids": cohort.ids,
         "everyone": len(everyone.ids),
         "excluded": len(everyone.excluded),
         "warnings": everyone.warnings,
         "notices": notices(faces),
+        "synthetic": cohort.synthetic,
         "mm": cohort.in_mm,
         "surface": faces.on_template,
         "size": drawn_size(faces),

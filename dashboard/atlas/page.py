@@ -27,7 +27,7 @@ def layout() -> Component:
         [
             html.Div([html.Div(id="map"), subjects], className="left"),
             html.Div(id="viewer"),
-            html.Aside(id="notes"),
+            html.Aside(id="notes", tabIndex=0),
         ],
         id="atlas",
     )

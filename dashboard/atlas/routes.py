@@ -9,13 +9,12 @@ from flask import Blueprint, Response, request, send_file
 from werkzeug.utils import secure_filename
 
 from analysis.atlas.projection import project
-from analysis.atlas.settings import Settings
 from analysis.errors import InputError
 from analysis.study.source import load_patients
-from dashboard.atlas import comparisons, overview
-from dashboard.atlas.notes import notes
-from dashboard.atlas.selection import Selected, component_index, resolve
-from dashboard.query import shown_of, study_of
+from dashboard.atlas import overview
+from dashboard.atlas.answers import Answers, MeansOnly
+from dashboard.query import settings_of, shown_of, study_of
+from dashboard.visitor import visitor
 from dashboard.wire import packed
 
 # New patients are a few landmark files; a shown mesh is at most 18 faces as JSON.
@@ -24,8 +23,10 @@ MOST_POSTED = 64 * 2**20
 routes = Blueprint("atlas", __name__, url_prefix="/api")
 
 
-def selected(field: str = "pick") -> Selected:
-    return resolve(request.args.get(field, "mean"), shown_of(request.args), study_of(request.args).patients)
+def answers() -> Answers:
+    return (Answers if visitor().individuals else MeansOnly)(
+        study_of(request.args), settings_of(request.args)
+    )
 
 
 @routes.before_request
@@ -47,59 +48,50 @@ def template() -> Response:
 
 @routes.get("/atlas")
 def atlas() -> Response:
-    study = study_of(request.args)
-    return packed(overview.overview(shown_of(request.args), study.cohort, study.patients))
+    return packed(answers().atlas())
 
 
 @routes.get("/verdict")
 def verdict() -> Response:
-    found = shown_of(request.args).atlas
-    return packed({"sentence": found.verdict, "suggested": found.suggested_k, "evidence": found.evidence})
+    return packed(answers().verdict())
 
 
 @routes.get("/component")
 def component() -> Response:
-    shown = shown_of(request.args)
-    index = component_index(request.args["number"], shown)
-    return packed(overview.component(shown, index, study_of(request.args).patients))
+    return packed(answers().component(request.args["number"]))
 
 
 @routes.get("/column")
 def column() -> Response:
-    return packed(overview.column_values(shown_of(request.args).atlas.cohort, request.args["name"]))
+    return packed(answers().column(request.args["name"]))
 
 
 @routes.get("/outlines")
 def outlines() -> Response:
-    return packed(overview.marker_outlines(shown_of(request.args)))
+    return packed(answers().outlines())
 
 
 @routes.get("/face")
 def face() -> Response:
-    found = selected()
-    size = shown_of(request.args).faces.true_size(found.rows[0]) if found.kind == "subject" else 1.0
-    return packed(vars(found.face) | {"label": found.label, "trueSize": size})
+    return packed(answers().face(request.args["pick"]))
 
 
 @routes.get("/notes")
 def words() -> Response:
-    return packed(notes(selected(), shown_of(request.args), study_of(request.args)))
+    return packed(answers().notes(request.args["pick"]))
 
 
 @routes.get("/caricature")
 def caricature() -> Response:
-    shown = shown_of(request.args)
-    names, part = shown.atlas.cohort.landmarks, request.args["part"]
-    return packed(comparisons.caricature_frames(selected().face, shown.faces.mean, names, part))
+    return packed(answers().caricature(request.args["pick"], request.args["part"]))
 
 
 @routes.get("/heatmap")
 def heatmap() -> Response:
-    view, study = request.args, study_of(request.args)
-    if view["heat"] == "signature":
-        return packed(comparisons.signature(selected(), study, study.shown(Settings())))
-    pair, triangles = (selected("from").face, selected().face), view["triangles"] == "true"
-    return packed(comparisons.heatmap(*pair, shown_of(view), view["heat"], view["part"], triangles))
+    start, pick, heat, part, triangles = (
+        request.args[key] for key in ("from", "pick", "heat", "part", "triangles")
+    )
+    return packed(answers().heatmap(start, pick, heat, part, triangles == "true"))
 
 
 @routes.post("/patients")

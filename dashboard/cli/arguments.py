@@ -31,7 +31,7 @@ def _parser(with_version: bool) -> argparse.ArgumentParser:
     serve = command("serve", "serve", "Run the dashboard and print its link.")
     _add_source(serve)
     _add_norms(serve)
-    serve.add_argument("--port", type=_port, metavar="N", help="the port to listen on (default: a free one)")
+    serve.add_argument("--port", type=_port, metavar="N", help="default: 8050, or else any free port")
     serve.add_argument("--no-browser", action="store_true", help="only print the link")
 
     add = command("import", "importing", "Add landmarks to a study, creating it if need be.")

@@ -180,7 +180,7 @@ export function scatterLayout(
   const [x, y, z] = numbers.map((number, at) => {
     const [low, high] = axes[at].ends.map((words) => asText(words.split(/ \(|,|;/)[0].slice(0, 28)));
     const name = `PC${number} (${atlas.percent[number - 1].toFixed(0)}%), in SD`;
-    const text = numbers.length === 3 ? name : `← ${low} · ${high} →<br>${name}`;
+    const text = numbers.length === 3 || !low ? name : `← ${low} · ${high} →<br>${name}`;
     return {
       title: { text, standoff: 6 },
       gridcolor: "#8882",
@@ -197,10 +197,21 @@ export function scatterLayout(
     return themed({
       ...shared,
       margin: { l: 0, r: 0, t: 0, b: 0 },
-      scene: { xaxis: x, yaxis: y, zaxis: z, aspectmode: "cube" },
+      scene: {
+        xaxis: x,
+        yaxis: y,
+        zaxis: z,
+        aspectmode: "cube",
+        camera: { eye: { x: 1.6, y: -1.7, z: 0.9 }, center: { z: -0.15 } },
+      },
     });
   const flat = { dragmode: "lasso", hovermode: "closest", hoverdistance: 8, margin: { l: 52, r: 6, t: 22, b: 50 } };
-  return themed({ ...shared, ...flat, xaxis: x, yaxis: { ...y, scaleanchor: "x" } });
+  return themed({
+    ...shared,
+    ...flat,
+    xaxis: { ...x, ...(atlas.ids.length ? {} : { range: [-3.5, 3.5] }) },
+    yaxis: { ...y, scaleanchor: "x" },
+  });
 }
 
 export function scree({ atlas }: Context, shown: number[]): [Data[], Partial<Layout>] {

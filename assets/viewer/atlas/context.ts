@@ -70,6 +70,9 @@ export function pickedCluster(context: Context): number {
 /** The region that is on show: the analysed one, or all of the face. */
 export const shownRegion = ({ state, atlas }: Context) => (state.whole ? "all" : atlas.region);
 
+/** The part of the template that shows a region. */
+export const cropOf = (region: string) => (region === "outer-lip" ? "mouth" : region);
+
 export const shownLandmarks = (context: Context) => context.atlas.regions[shownRegion(context)];
 
 export const shownLines = (context: Context) =>
@@ -97,8 +100,7 @@ export function layerOf(context: Context, faces: Face[], more: Layer = {}): Laye
 
 export function sceneOf(context: Context, panels: Scene["panels"], more: Partial<Scene> = {}): Scene {
   const { size, mm, notices } = context.atlas;
-  const region = shownRegion(context);
-  return { panels, crop: region === "outer-lip" ? "mouth" : region, size, mm, notices, ...more };
+  return { panels, crop: cropOf(shownRegion(context)), size, mm, notices, ...more };
 }
 
 /** There and back, slowing at the ends. */

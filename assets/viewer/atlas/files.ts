@@ -16,6 +16,9 @@ const TABLES = [
   ["mrk.json", "3D Slicer"],
 ];
 
+const IDENTIFIES =
+  "A 3D face identifies a person, even without their name. Anyone who gets this file can see every face in it.";
+
 /** Runs a task, and shows its error if it fails. */
 export type Attempt = (task: () => Promise<unknown>) => void;
 
@@ -34,16 +37,16 @@ export function saveMenu(
   const version = document.querySelector<HTMLElement>("[data-version]")?.dataset.version;
   const footer = [
     `Faceatlas ${version}`,
-    `${atlas.ids.length} faces`,
+    `${atlas.count} faces`,
     REGION_NAMES[atlas.region],
     `k = ${atlas.clusters.length}`,
     ...options,
   ].join(" · ");
-  const item = (label: string, name: string, make: () => Promise<Blob>) =>
+  const item = (label: string, name: string, make: () => Promise<Blob | undefined>) =>
     html`<button
       @click=${(event: Event) => {
         (event.target as Element).closest("details")!.open = false;
-        attempt(async () => save(await make(), name));
+        attempt(() => make().then((file) => file && save(file, name)));
       }}
     >
       ${label}
@@ -61,15 +64,24 @@ export function saveMenu(
     item(label, `atlas.${kind === "mrk.json" ? "zip" : kind}`, async () =>
       (await request(`/api/export?${settings(state)}&name=atlas.${kind}`)).blob(),
     );
+  const page = (label: string, individuals: boolean) =>
+    item(label, "atlas.html", async () => {
+      if (individuals && !atlas.synthetic && !confirm(IDENTIFIES)) return;
+      return (await request(`/api/page?${settings(state)}&individuals=${individuals}`)).blob();
+    });
   const animation = (phase: number) => showing!.weights!({ ...state, ...showing!.loop!(phase) });
   return html`<details class="menu">
     <summary>Save</summary>
     <div>
       ${stage ? item("Picture (PNG)", `${state.view}.png`, () => png(stage, footer)) : nothing}
       ${stage && showing?.loop ? item("Animation (GIF)", `${state.view}.gif`, () => gif(stage, footer, animation)) : nothing}
-      ${item("Scatter (PNG)", "scatter.png", () => scatterPicture([footer, ...atlas.notices.filter((text) => text.startsWith("Synthetic"))]))}
+      ${item("Scatter (PNG)", "scatter.png", () => scatterPicture([footer, ...(atlas.synthetic ? atlas.notices : [])]))}
       ${stage && atlas.surface ? html`<div class="owner"><small>The mesh shown</small>${["ply", "stl", "glb"].map(mesh)}</div>` : nothing}
       <div class="owner"><small>Landmarks and results</small>${TABLES.map(table)}</div>
+      <div class="owner">
+        <small>A web page that works offline</small>
+        ${atlas.synthetic ? page("The whole demo", true) : [page("Group means only", false), page("With each person's face", true)]}
+      </div>
     </div>
   </details>`;
 }

@@ -1,7 +1,7 @@
 // The left column: what is analysed, the scatter, and whether its clusters are real.
 
 import { html, nothing, type TemplateResult } from "lit-html";
-import { choice, counting, type Options, tick } from "../controls";
+import { choice, counting, type Options, signed, tick } from "../controls";
 import { type Context, counted, pickedCluster, REGION_NAMES } from "./context";
 import { clusterBadge } from "./notes";
 import type { Scatter } from "./scatter";
@@ -25,13 +25,13 @@ export function map(context: Context, scatter: Scatter, verdict: Verdict | undef
   const components = componentOptions(context);
   const named = atlas.clusters.length <= MOST_NAMED;
   const people =
-    atlas.ids.length < atlas.everyone
-      ? `${atlas.ids.length} of ${counted(atlas.everyone, "face")}`
+    atlas.count < atlas.everyone
+      ? `${atlas.count} of ${counted(atlas.everyone, "face")}`
       : counted(atlas.everyone, "face");
-  return html`<div class="row">
-      ${choice("Region", regions, atlas.region, (region) => set({ region }))}
-      ${choice("Clusters", ks, atlas.clusters.length, (k) => set({ k }))}
-      ${choice("Colour", colours, state.colour, (colour) => set({ colour }))}
+  return html`<div class="row settings">
+      ${atlas.fixed ? nothing : choice("Region", regions, atlas.region, (region) => set({ region }))}
+      ${atlas.fixed ? nothing : choice("Clusters", ks, atlas.clusters.length, (k) => set({ k }))}
+      ${atlas.columns.length ? choice("Colour", colours, state.colour, (colour) => set({ colour })) : nothing}
     </div>
     ${scatter.element}
     <div class="legend">
@@ -60,10 +60,10 @@ export function map(context: Context, scatter: Scatter, verdict: Verdict | undef
         ${choice("Across", components, state.x, (x) => set({ x }))}
         ${choice("Up", components, state.y, (y) => set({ y }))}
         ${choice("Depth", [[0, "None (2D)"], ...components], state.z, (z) => set({ z }))}
-        ${state.z ? nothing : tick("Outlines as markers", state.outlines, (outlines) => set({ outlines }))}
+        ${state.z || !atlas.ids.length ? nothing : tick("Outlines as markers", state.outlines, (outlines) => set({ outlines }))}
       </div>
     </details>
-    <details class="live">
+    <details ?hidden=${atlas.fixed}>
       <summary>Filter and adjust${state.where || state.adjust || state.size ? " (in use)" : ""}</summary>
       <div class="row">
         ${tick("Keep size", state.size, (size) => set({ size }))}
@@ -79,7 +79,7 @@ function verdictLine({ atlas, set }: Context, { sentence, suggested, evidence }:
   return html`${sentence}
     ${suggested > 1 && suggested !== atlas.clusters.length ? html`<button @click=${() => set({ k: suggested })}>Use ${suggested} clusters</button>` : nothing}
     <small>
-      Stability under resampling ${evidence.stability.toFixed(2)} of 1; separation ${evidence.separation.toFixed(1)} SD
+      Stability under resampling ${evidence.stability.toFixed(2)} of 1; separation ${signed(evidence.separation, 1)} SD
       from a single Gaussian.
     </small>`;
 }

@@ -31,8 +31,11 @@ export function selectionNotes(context: Context, label: string, notes: Notes): T
     <p class="quiet">${notes.about}</p>
     ${
       kind === "mean"
-        ? html`<p class="lead">Click a point to see one face. Draw a loop round several to see their mean.</p>`
-        : html`<p class="lead">${capitalised(notes.sentence)}.</p>
+        ? html`<p class="lead">
+            ${atlas.ids.length ? "Click a point to see one face. Draw a loop round several to see their mean." : "Click a numbered cluster to see its mean."}
+          </p>`
+        : notes.sentence &&
+          html`<p class="lead">${capitalised(notes.sentence)}.</p>
             <p class="quiet">Against the average${state.size ? "" : ", at the same overall size"}.</p>`
     }
     ${notes.caution ? html`<p class="caution">${notes.caution}</p>` : nothing}

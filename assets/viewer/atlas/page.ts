@@ -191,7 +191,7 @@ export class AtlasPage {
       event.defaultPrevented ||
       event.altKey ||
       (event.target as Element).closest("input, select, textarea, [role=grid], [role=dialog]");
-    if (by && !taken && this.atlas && this.store.state.page === "atlas") this.move(by);
+    if (by && !taken && this.atlas?.ids.length && this.store.state.page === "atlas") this.move(by);
   }
 
   private move(by: number): void {
@@ -249,7 +249,7 @@ export class AtlasPage {
     ];
     const template = html`<div class="row tabs">
         ${segments("View", views, state.view, (view) => set({ view }))}
-        <span class="steps">
+        <span class="steps" ?hidden=${!atlas.ids.length}>
           <button aria-label="Previous subject" title="Previous subject (←)" @click=${() => this.move(-1)}>‹</button>
           <button aria-label="Next subject" title="Next subject (→)" @click=${() => this.move(1)}>›</button>
         </span>

@@ -20,12 +20,16 @@ export interface ColumnSummary {
 }
 
 export interface Atlas {
-  name: string;
+  count: number;
+  /** Empty when only group means may be seen. */
   ids: string[];
+  /** True when the analysis cannot be changed. */
+  fixed?: boolean;
   everyone: number;
   excluded: number;
   warnings: string[];
   notices: string[];
+  synthetic: boolean;
   mm: boolean;
   surface: boolean;
   size: number;

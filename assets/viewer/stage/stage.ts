@@ -12,8 +12,8 @@ import { Topology } from "./topology";
 
 /** A pointer that strays this many pixels is turning the face, not clicking it. */
 const DRAG = 5;
-/** Room around the template for larger faces. */
-const MARGIN = 1.22;
+/** Room around the template for larger faces, and for parts, which vary more. */
+const MARGIN = { whole: 1.1, part: 1.2 };
 /** Marks are drawn this far in front of where they are, so that the skin around them does not hide them. */
 const LIFT = 5;
 const NEAR_LANDMARK = 14;
@@ -169,7 +169,8 @@ export class Stage {
   private half(): [number, number] {
     const { panels, crop, size = 1 } = this.scene;
     const [width, height] = panels[0]?.layers[0].frames?.length ? this.topology.crop(crop).half : [1, 1];
-    return [width * size * MARGIN, height * size * MARGIN];
+    const room = size * (crop === "all" ? MARGIN.whole : MARGIN.part);
+    return [width * room, height * room];
   }
 
   /** The grid in which the faces come out largest. */

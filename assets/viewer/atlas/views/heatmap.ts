@@ -41,7 +41,12 @@ export const heatmap: View = {
 
   controls(context) {
     const { state, set, atlas } = context;
-    const measure = choice("Show", MEASURES, state.heat, (heat) => set({ heat }));
+    const measure = choice(
+      "Show",
+      MEASURES.filter(([heat]) => heat !== "signature" || (atlas.surface && !atlas.fixed)),
+      state.heat,
+      (heat) => set({ heat }),
+    );
     if (state.heat === "signature") return measure;
     return html`${measure} ${choice("From", faces(context), state.from, (from) => set({ from }))}
       <button

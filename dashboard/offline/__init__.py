@@ -1,0 +1,1 @@
+"""The atlas as one web page that works with no server."""
