@@ -36,7 +36,7 @@ class Page(Protocol):
 # The atlas is not among them: it stays in the document, so that its charts keep their WebGL contexts.
 PAGES: dict[str, Page] = {
     name: import_module(f"dashboard.{name}.page")
-    for name in ("learn", "practice", "teach", "data", "share", "report")
+    for name in ("learn", "practice", "compare", "photos", "teach", "data", "share", "report", "review")
     if (Path(__file__).parent / name / "page.py").exists()
 }
 
