@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.arrays import Indices, Mask, Shapes, Surfaces
+from analysis.originals import Originals
 
 Column: TypeAlias = NDArray[Any]
 """One value a person: float64 with NaN where missing, or Python strings (object dtype) with ""."""
@@ -42,6 +43,11 @@ class Cohort:
     """(people, landmarks): the points that were missing and have been estimated."""
     surfaces: Surfaces | None = None
     """Each person's own surface, in the frame of `points`. None for landmark-only input."""
+    filled: Mask | None = None
+    """(people, template vertices): the parts of `surfaces` that the scan lacks, and statistics must skip."""
+    sizeless: Mask | None = None
+    """(people,): in a cohort in mm, those whose own size is unknown. They are scaled to the others' median."""
+    originals: Originals | None = None
     synthetic: bool = False
     excluded: tuple[Exclusion, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -63,4 +69,6 @@ class Cohort:
             metadata={name: values[rows] for name, values in self.metadata.items()},
             estimated=None if self.estimated is None else self.estimated[rows],
             surfaces=None if self.surfaces is None else self.surfaces[rows],
+            filled=None if self.filled is None else self.filled[rows],
+            sizeless=None if self.sizeless is None else self.sizeless[rows],
         )
