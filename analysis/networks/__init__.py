@@ -1,0 +1,1 @@
+"""Google's face detector and face landmark network, run on this machine."""
