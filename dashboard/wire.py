@@ -5,7 +5,11 @@ from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
-from flask import Response
+from flask import Flask, Response
+from flask_compress import Compress
+
+# Above the size of one face, which gains little and must arrive at once.
+LEAST_COMPRESSED = 150_000
 
 
 def pack(value: object) -> bytes:
@@ -33,3 +37,16 @@ def pack(value: object) -> bytes:
 
 def packed(value: object) -> Response:
     return Response(pack(value), mimetype="application/octet-stream")
+
+
+def compress(server: Flask) -> None:
+    """Shrink the scripts, the template and a large cohort's answers, at levels that cost little time."""
+    server.config.update(
+        COMPRESS_MIMETYPES=["text/javascript", "application/javascript", "application/octet-stream"],
+        COMPRESS_MIN_SIZE=LEAST_COMPRESSED,
+        COMPRESS_ALGORITHM=["zstd", "gzip"],
+        COMPRESS_ALGORITHM_STREAMING=["zstd", "deflate"],
+        COMPRESS_LEVEL=2,
+        COMPRESS_DEFLATE_LEVEL=2,
+    )
+    Compress(server)

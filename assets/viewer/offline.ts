@@ -19,6 +19,7 @@ async function start(): Promise<void> {
   const { count, ids } = contents.atlas;
   document.getElementById("about")!.textContent =
     `${ids.length ? "An atlas" : "Group means"} of ${counted(count, "face")}. For teaching, not for diagnosis.`;
+  document.getElementById("made")!.textContent = contents.made;
   const [store, source] = [new Store(), packedSource(contents)];
   const stage = openStage(contents.template, store);
   window.faceatlas = { store, stage, source };

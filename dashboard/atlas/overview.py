@@ -67,9 +67,14 @@ def overview(shown: Shown, everyone: Cohort, patients: Cohort | None) -> dict[st
         "clusters": _clusters(shown),
         "confounds": shown.summary.confounds,
         "adjustable": [name for name, count in known.items() if count >= MIN_TO_ADJUST],
-        "columns": [found for name, own in everyone.metadata.items() if (found := _column(name, own))],
+        "columns": columns(everyone),
         "patients": patients.ids if placeable(shown, patients) and patients else [],
     }
+
+
+def columns(cohort: Cohort) -> list[dict[str, Any]]:
+    """The metadata that can colour or filter."""
+    return [found for name, own in cohort.metadata.items() if (found := _column(name, own))]
 
 
 def notices(faces: Faces) -> list[str]:

@@ -12,6 +12,7 @@ from dashboard.atlas import table
 from dashboard.atlas.routes import routes
 from dashboard.ids import VIEW
 from dashboard.query import View, shown_of
+from dashboard.wire import compress
 
 GRID, SEARCH, TOGGLE = "subjects", "subject-search", "subjects-toggle"
 
@@ -35,6 +36,7 @@ def layout() -> Component:
 
 def register(app: Dash) -> None:
     app.server.register_blueprint(routes)
+    compress(app.server)
     choose = ClientsideFunction("faceatlas", "chooseRow")
     app.clientside_callback(choose, Input(GRID, "cellClicked"), prevent_initial_call=True)
 

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from flask import Blueprint, Response, request, send_file
+from flask import Blueprint, Response, abort, request, send_file
 from werkzeug.utils import secure_filename
 
 from analysis.atlas.projection import project
@@ -116,6 +116,17 @@ def download() -> Response:
 
     result = export(shown_of(request.args).atlas, request.args["name"])
     return send_file(io.BytesIO(result.data), as_attachment=True, download_name=result.name)
+
+
+@routes.get("/page")
+def offline_page() -> Response:
+    from dashboard.offline.document import document
+
+    if not visitor().owner:
+        abort(403)
+    individuals = request.args.get("individuals") == "true"
+    page = document(study_of(request.args), settings_of(request.args), individuals)
+    return send_file(io.BytesIO(page), as_attachment=True, download_name="atlas.html")
 
 
 @routes.post("/mesh")

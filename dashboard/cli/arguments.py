@@ -34,11 +34,13 @@ def _parser(with_version: bool) -> argparse.ArgumentParser:
     serve.add_argument("--port", type=_port, metavar="N", help="default: 8050, or else any free port")
     serve.add_argument("--no-browser", action="store_true", help="only print the link")
 
-    add = command("import", "importing", "Add landmarks to a study, creating it if need be.")
+    add = command("import", "importing", "Add landmarks, scans or photographs to a study, creating it if need be.")
     add.add_argument(
-        "inputs", nargs="*", type=_path, metavar="INPUT", help="landmark files, folders, zips or metadata"
+        "inputs", nargs="*", type=_path, metavar="INPUT", help="files, folders, zips or metadata tables"
     )
     add.add_argument("--study", required=True, type=_path, metavar="DIR", help="the study's folder")
+    add.add_argument("--jobs", type=int, metavar="N", help="scans or photographs at once (default: one a core)")
+    add.add_argument("--scheduler", metavar="ADDRESS", help="run them on this Dask cluster")
     _add_reading(add)
 
     analyze = command("analyze", "analyze", "Align the faces, find their components and cluster them.")
@@ -52,14 +54,15 @@ def _parser(with_version: bool) -> argparse.ArgumentParser:
     _add_norms(measure)
     _add_json(measure)
 
-    export = command("export", "export", "Save landmarks, results or a 3D face.")
+    export = command("export", "export", "Save landmarks, results, a 3D face or the atlas as a web page.")
     _add_source(export)
     export.add_argument(
         "--out",
         required=True,
         type=_path,
         metavar="FILE",
-        help="a table (.csv .tsv .xlsx), landmarks (.tps .txt .mrk.json .fcsv) or a mesh (.ply .stl .glb)",
+        help="a table (.csv .tsv .xlsx), landmarks (.tps .txt .mrk.json .fcsv), a mesh (.ply .stl .glb) "
+        "or a page that works offline (.html)",
     )
     export.add_argument(
         "--content",
@@ -67,6 +70,11 @@ def _parser(with_version: bool) -> argparse.ArgumentParser:
         help="what a table holds (default: landmarks, scores and clusters together)",
     )
     export.add_argument("--face", help="what a mesh shows: mean (the default), cluster:N or subject:ID")
+    export.add_argument(
+        "--individuals",
+        action="store_true",
+        help="put each person's face, id and metadata in a page (default: group means only)",
+    )
     _add_norms(export)
     _add_settings(export)
     return parser

@@ -10,21 +10,42 @@ from analysis.atlas.settings import Settings
 from analysis.atlas_cache import cache_for
 from analysis.cohort import Cohort
 from analysis.errors import InputError
-from analysis.export.formats import Holding, export, holding
+from analysis.export.formats import Exported, Holding, export, holding
 from analysis.export.meshes import parse_face
 from analysis.export.saving import among_landmarks, check_target, save
 from analysis.study.source import DEMO
 from dashboard.cli import console
 from dashboard.cli.source import SYNTHETIC, load, settings_of
 
+IDENTIFIES = "The page holds each person's face, id and metadata. A 3D face identifies a person even unnamed."
+MEANS_ONLY = "The page holds only means of five people or more. --individuals adds each person."
+
 
 def run(options: Namespace) -> None:
-    held = holding(options.out.name, options.content, options.face)
+    is_page = options.out.suffix.lower() in (".html", ".htm")
+    if is_page and (options.content or options.face):
+        raise InputError(f"{options.out.name}: a page holds the whole atlas. Leave out --content and --face.")
+    if options.individuals and not is_page:
+        raise InputError(f"{options.out.name}: --individuals is for a web page, such as atlas.html.")
+    held = None if is_page else holding(options.out.name, options.content, options.face)
     source = None if options.source == DEMO else options.source
     inputs = [Path(each) for each in (source, options.metadata, options.scheme, options.norms) if each]
     check_target(options.out, inputs)
     cohort = load(options)
-    made = export(
+    made = _page(cohort, options) if held is None else _file(cohort, held, options)
+    target = options.out.with_name(made.name)
+    check_target(target, inputs)
+    save(target, made.data)
+    console.warn([*made.notes, *[SYNTHETIC] * cohort.synthetic])
+    if source and among_landmarks(target, Path(source)):
+        console.warn([f"{target} will be read with the landmark files of {source}. Move it out of there."])
+    if options.norms and held not in ("measurements", None):
+        console.warn(["--norms changes only a page, or a table with --content measurements."])
+    console.show([str(target)])
+
+
+def _file(cohort: Cohort, held: Holding, options: Namespace) -> Exported:
+    return export(
         _material(cohort, held, options),
         options.out.name,
         content=options.content,
@@ -32,15 +53,18 @@ def run(options: Namespace) -> None:
         norms=options.norms,
         record={"filter": "; ".join(options.where)} if options.where else None,
     )
-    target = options.out.with_name(made.name)
-    check_target(target, inputs)
-    save(target, made.data)
-    console.warn([*made.notes, *[SYNTHETIC] * cohort.synthetic])
-    if source and among_landmarks(target, Path(source)):
-        console.warn([f"{target} will be read with the landmark files of {source}. Move it out of there."])
-    if options.norms and held != "measurements":
-        console.warn(["--norms changes only a table with --content measurements."])
-    console.show([str(target)])
+
+
+def _page(cohort: Cohort, options: Namespace) -> Exported:
+    # These import Dash, which no other format needs.
+    from dashboard.offline.document import document
+    from dashboard.workspace import OpenStudy, Source
+
+    study = OpenStudy(Source(options.source, norms=options.norms), revision="")
+    study.cohort = cohort
+    page = document(study, settings_of(options), options.individuals)
+    note = IDENTIFIES if options.individuals else MEANS_ONLY
+    return Exported(options.out.name, page, () if cohort.synthetic else (note,))
 
 
 def _material(cohort: Cohort, held: Holding, options: Namespace) -> Atlas | Cohort:

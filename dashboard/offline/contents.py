@@ -8,6 +8,7 @@ from analysis.arrays import Floats
 from analysis.deformation.heatmap import PARTS, surface_parts, triangles_of
 from analysis.deformation.triangulation import triangulate
 from analysis.errors import InputError
+from analysis.export.record import provenance
 from analysis.shape.pca import fit_pca
 from analysis.template import load_template
 from dashboard.atlas import overview
@@ -27,7 +28,10 @@ def contents(answers: Answers) -> dict[str, Any]:
             f"A page holds at most {MOST_PEOPLE:,} individuals, and there are {len(cohort.ids):,}. "
             "Filter them, or export group means only."
         )
-    atlas |= {"fixed": True, "percent": atlas["percent"][:MOST_COMPONENTS], "patients": [], "excluded": 0}
+    atlas |= {"fixed": True, "percent": atlas["percent"][:MOST_COMPONENTS], "adjustable": []}
+    # Nothing may tell of people who are not in the page: new patients, or those filtered or left out.
+    atlas |= {"patients": [], "excluded": 0, "warnings": []}
+    atlas["columns"] = overview.columns(cohort) if atlas["ids"] else []
     numbers = range(1, len(atlas["percent"]) + 1)
     axes = answers.components if isinstance(answers, MeansOnly) else numbers
     picks = [
@@ -42,6 +46,7 @@ def contents(answers: Answers) -> dict[str, Any]:
     return {
         "template": overview.template(),
         "atlas": atlas,
+        "made": _made(answers),
         "verdict": answers.verdict() | {"suggested": 1},
         "components": [answers.component(str(number)) | {"patients": []} for number in numbers],
         "columns": [[each["name"], answers.column(each["name"])] for each in atlas["columns"]],
@@ -57,6 +62,15 @@ def contents(answers: Answers) -> dict[str, Any]:
         "parts": surface_parts(),
         "mesh": vars(mesh) | {"parts": {p: triangles_of(p, cohort.landmarks, mesh) for p in (*PARTS, "all")}},
     }
+
+
+def _made(answers: Answers) -> str:
+    """The version and settings. A file's name or a filter's values could name a person."""
+    atlas = answers.shown.atlas
+    record = {key: value for key, value in provenance(atlas).items() if key not in ("source", "left out")}
+    if isinstance(answers, MeansOnly) and atlas.settings.where:
+        record["filter"] = f"by {', '.join(each.column for each in atlas.settings.where)}"
+    return " · ".join(f"{key}: {value}" for key, value in record.items())
 
 
 def _flattened(landmarks: Floats, vertices: Floats | None) -> Floats:

@@ -5,9 +5,11 @@ import gzip
 from importlib import metadata
 from importlib.resources import files
 
-from dashboard.atlas.answers import Answers
+from analysis.atlas.settings import Settings
+from dashboard.atlas.answers import Answers, MeansOnly
 from dashboard.offline.contents import contents
 from dashboard.wire import pack
+from dashboard.workspace import OpenStudy
 
 PAGE = """<!DOCTYPE html>
 <html lang="en">
@@ -16,6 +18,8 @@ PAGE = """<!DOCTYPE html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; \
 script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src data: blob:">
+<meta name="referrer" content="no-referrer">
+<link rel="icon" href="data:,">
 <title>Faceatlas</title>
 <style>{styles}</style>
 </head>
@@ -24,7 +28,8 @@ script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src dat
 <main>
 <noscript>This page needs JavaScript.</noscript>
 <div id="atlas">
-<div class="left"><div id="map"></div></div><div id="viewer"></div><aside id="notes" tabindex="0"></aside>
+<div class="left"><div id="map"></div><p id="made" class="quiet"></p></div>
+<div id="viewer"></div><aside id="notes" tabindex="0"></aside>
 </div>
 </main>
 <script id="contents" type="application/octet-stream">{contents}</script>
@@ -35,7 +40,9 @@ script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; img-src dat
 """
 
 
-def document(answers: Answers) -> bytes:
+def document(study: OpenStudy, settings: Settings, individuals: bool) -> bytes:
+    """Generated faces are nobody's, so they are always all there."""
+    answers = (Answers if individuals or study.cohort.synthetic else MeansOnly)(study, settings)
     assets = files("assets")
     return PAGE.format(
         styles="".join((assets / name).read_text(encoding="utf-8") for name in ("base.css", "atlas.css")),

@@ -6,6 +6,8 @@ import type { Template } from "../stage/scene";
 export interface Contents {
   template: Template;
   atlas: Atlas;
+  /** The version and settings that made the page. */
+  made: string;
   verdict: Verdict;
   components: Component[];
   columns: [name: string, Routes["column"][1]][];
