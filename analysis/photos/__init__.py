@@ -1,0 +1,1 @@
+"""Photographs: reading them, finding their landmarks, and warps, averages and eigenfaces."""
