@@ -25,7 +25,7 @@ class Original:
     path: Path
     """Its name is a hash of the content, so it can serve in a cache key."""
     transform: Floats
-    """Affine, from the cohort's points to the copy's coordinates: `points @ transform[:-1] + transform[-1]`."""
+    """Affine, from the cohort's points to the copy's: `points @ transform[:-1] + transform[-1]`."""
 
 
 @dataclass(frozen=True, eq=False)

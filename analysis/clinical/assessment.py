@@ -89,7 +89,9 @@ class Assessment:
         known: dict[tuple[str, float], str] = {}
         for row in np.flatnonzero(~self.used.any(axis=1)):
             like = (people.years(age[row]), sex[row])
-            if all(estimated[row] for estimated in self.measurements.estimated.values()) and self.scores:
+            if self.cohort.sizeless is not None and self.cohort.sizeless[row]:
+                reasons[row] = UNKNOWN_SIZE
+            elif all(estimated[row] for estimated in self.measurements.estimated.values()) and self.scores:
                 reasons[row] = "Every measurement rests on an estimated landmark."
             else:
                 reasons[row] = known.get(like) or known.setdefault(like, self._why_not(age[row], sex[row]))
@@ -171,6 +173,8 @@ def _assess(
         for key, expected, covered in _expectations(reference, cohort, taken, own):
             into, z = scores[key], (taken.values[key] - expected.mean) / expected.sd
             fill = covered & np.isfinite(z) & ~taken.estimated[key] & (into.reference < 0)
+            if cohort.sizeless is not None:
+                fill &= ~cohort.sizeless
             found = (z, expected.mean, expected.sd, *limits(expected, taken.error[key], held))
             for target, values in zip(
                 (into.z, into.mean, into.sd, into.present_from, into.clear_below), found, strict=True

@@ -8,10 +8,11 @@ import numpy as np
 from analysis.arrays import Floats, Mask
 from analysis.clinical import geometry
 from analysis.clinical.measures import Lines, Measure, load_measures
-from analysis.clinical.philtrum import DEPTH_ERROR, philtrum_depth
+from analysis.clinical.philtrum import DEPTH_ERROR, philtrum_depth, profile_vertices
 from analysis.cohort import Cohort
 
 UNKNOWN_SIZE = "The size of these faces is unknown, so nothing is given in mm, and no z-score or sign."
+SIZELESS = "The size of this face is unknown, so nothing is given in mm, and no z-score or sign."
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +20,7 @@ class Measurements:
     """One value a person for each measure that could be taken, by key."""
 
     values: Mapping[str, Floats]
-    """In mm or degrees."""
+    """In mm or degrees. A length is NaN for someone whose own size is unknown."""
     estimated: Mapping[str, Mask]
     """True where the value rests on a landmark that was estimated."""
     error: Mapping[str, float]
@@ -49,6 +50,17 @@ def take_measurements(cohort: Cohort) -> Measurements:
         for key, item in measures.items()
         if key in values and (cohort.in_mm or item.is_angle)
     }
+    if cohort.sizeless is not None:
+        values = {
+            key: own if measures[key].is_angle else np.where(cohort.sizeless, np.nan, own)
+            for key, own in values.items()
+        }
+    if cohort.sizeless is not None:
+        values |= {
+            key: np.where(cohort.sizeless, np.nan, own)
+            for key, own in values.items()
+            if not measures[key].is_angle
+        }
     callipers = {key: measures[key].callipers(present) for key in values}
     errors = {"philtrum-depth": DEPTH_ERROR, "asymmetry": 0.0, **geometry.landmark_errors(names, dims)}
 
@@ -57,7 +69,9 @@ def take_measurements(cohort: Cohort) -> Measurements:
     for key, lines in callipers.items():
         kind = measures[key].kind
         used = mirrored if kind == "mirror" else tuple(name for line in lines for name in line)
-        if cohort.estimated is None or kind == "groove":
+        if kind == "groove" and cohort.filled is not None:
+            estimated[key] = cohort.filled[:, profile_vertices()].sum(axis=1) > 0
+        elif cohort.estimated is None or kind == "groove":
             estimated[key] = np.zeros(len(cohort.ids), dtype=bool)
         else:
             estimated[key] = cohort.estimated[:, [names.index(name) for name in used]].sum(axis=1) > 0

@@ -32,6 +32,11 @@ def philtrum_depth(surfaces: Surfaces) -> Floats:
     return depth
 
 
+def profile_vertices() -> Indices:
+    """The vertices that the depth rests on."""
+    return np.unique(_profile()[0])
+
+
 def _unit(vectors: Floats) -> Floats:
     units: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     return units

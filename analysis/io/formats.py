@@ -26,6 +26,7 @@ from analysis.io.vtk import read_vtk, refuse_surface
 from analysis.io.webmorph import read_tem
 from analysis.io.workbook import workbook_tables
 
+IMPORT_HINT = "Scans and photographs are first added to a study, with `faceatlas import` or the Data page."
 WORKBOOKS = (".xlsx", ".xlsm")
 _PLAIN_TEXT = ("", ".csv", ".tsv", ".tab", ".txt", ".dat", ".xyz", ".asc", ".lm", ".lmk", ".morphologika")
 _SAVE_AS_XLSX = (".xls", ".xlsb", ".ods", ".numbers")
@@ -65,7 +66,7 @@ def suffix_of(name: str) -> str:
     if suffix in _SAVE_AS_XLSX:
         raise InputError(f"{name}: {suffix} workbooks are not read. Save it as .xlsx or .csv.")
     if suffix in MESHES_AND_IMAGES:
-        raise OtherContentError(f"{name}: this is a mesh or a picture, and holds no landmarks.")
+        raise OtherContentError(f"{name}: this is a mesh or a picture, and holds no landmarks. {IMPORT_HINT}")
     return suffix
 
 

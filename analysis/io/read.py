@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,7 @@ from pathlib import Path
 from analysis.errors import InputError
 from analysis.io import limits
 from analysis.io.delimited import delimited_table
-from analysis.io.formats import WORKBOOKS, read_source, suffix_of, text_of
+from analysis.io.formats import IMPORT_HINT, WORKBOOKS, read_source, suffix_of, text_of
 from analysis.io.headers import ID_TITLES, find_columns
 from analysis.io.merge import merge_blocks
 from analysis.io.reading import Block, NoLandmarksError, OtherContentError, Reading, Refusal
@@ -26,9 +26,14 @@ from analysis.io.workbook import workbook_tables
 _REASONS_SHOWN = 3
 
 
-def read_landmarks(paths: Sequence[Path], progress: Callable[[float, str], None] | None = None) -> Reading:
-    """Everything in some files, folders and zips. Raises InputError if they hold no landmarks at all.
+def read_landmarks(
+    paths: Sequence[Path],
+    progress: Callable[[float, str], None] | None = None,
+    captures: Collection[str] = (),
+) -> Reading:
+    """Everything in some files, folders and zips. Finding no landmarks is an InputError.
 
+    `captures` names the files that are read as scans or photographs. With any, no landmarks are needed.
     A bad file among others is a Refusal. `progress(fraction, text)` may raise to cancel.
     """
     label = ", ".join(Path(path).absolute().name for path in paths[:_REASONS_SHOWN]) or "The input"
@@ -51,6 +56,8 @@ def read_landmarks(paths: Sequence[Path], progress: Callable[[float, str], None]
             if isinstance(source, Refusal):
                 refused.append(source)
                 continue
+            if source.name in captures:
+                continue
             report(done, source.name, 0.0)
             reading = _read_or_refuse(source, partial(report, done, source.name), alone=len(sources) == 1)
             found += [(source, block) for block in reading.blocks]
@@ -61,7 +68,7 @@ def read_landmarks(paths: Sequence[Path], progress: Callable[[float, str], None]
             points += sum(len(block.ids) * len(block.names) for block in reading.blocks)
             limits.require_at_most(label, observations, limits.MAX_OBSERVATIONS, "subjects")
             limits.require_at_most(label, points, limits.MAX_POINTS, "points (subjects × landmarks)")
-    if not found:
+    if not found and not captures:
         raise InputError(_nothing_found(label, refused))
 
     warnings += _mixed_scales(found)
@@ -89,7 +96,7 @@ def _nothing_found(label: str, refused: Sequence[Refusal]) -> str:
     if len(refused) == 1:
         return refused[0].reason
     if not refused:
-        return f"{label}: there are no landmark files here, so it holds no landmarks."
+        return f"{label}: there are no landmark files here, so it holds no landmarks. {IMPORT_HINT}"
     reasons = " ".join(refusal.reason for refusal in refused[:_REASONS_SHOWN])
     return f"{label}: no landmarks could be read from any of its {len(refused):,} files or sheets. {reasons}"
 

@@ -15,8 +15,9 @@ from analysis.io.reading import Refusal
 
 MESHES_AND_IMAGES = frozenset(
     {".obj", ".mtl", ".ply", ".stl", ".off", ".glb", ".gltf", ".wrl", ".vrml", ".fbx", ".vtp", ".tsb"}
-    | {".npz", ".dcm", ".nii", ".nrrd"}
-    | {".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".heic", ".svg"}
+    | {".wrz", ".npz", ".dcm", ".nii", ".nrrd"}
+    | {".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".heic", ".heif", ".svg"}
+    | {".jpe", ".jfif", ".hif"}
 )
 _PAPERWORK = re.compile(
     r"(licen[cs]e|copying|readme|notice|citation|changelog)([-_. ].*)?|thumbs\.db|desktop\.ini"
@@ -53,11 +54,11 @@ def find_sources(paths: Sequence[Path], open_files: ExitStack) -> Iterator[Sourc
     for path in dict.fromkeys(map(Path, paths)):
         if path.is_dir():
             yield from _in_folder(path, open_files)
-        elif len(paths) == 1 or not (_is_hidden(path.name) or _is_other(path.name)):
+        elif len(paths) == 1 or not (is_hidden(path.name) or _is_other(path.name)):
             yield from _file(path, path.name, open_files, chosen=True)
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name == "__MACOSX"
 
 
@@ -69,14 +70,21 @@ def _natural(name: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"([0-9]+)", name.casefold())]
 
 
-def _in_folder(root: Path, open_files: ExitStack) -> Iterator[Source | Refusal]:
-    faults: list[OSError] = []
+def files_in(root: Path, faults: list[OSError]) -> Iterator[tuple[Path, str]]:
+    """Each file that is not hidden, with its path inside `root`. Unreadable folders are added to `faults`."""
     for folder, subfolders, files in os.walk(root, onerror=faults.append):
-        subfolders[:] = sorted((name for name in subfolders if not _is_hidden(name)), key=_natural)
+        subfolders[:] = sorted((name for name in subfolders if not is_hidden(name)), key=_natural)
         inside = Path(folder).relative_to(root)
         for name in sorted(files, key=lambda name: (_natural(name), name)):
-            if not _is_hidden(name) and not _is_other(name):
-                yield from _file(Path(folder, name), (inside / name).as_posix(), open_files, chosen=False)
+            if not is_hidden(name):
+                yield Path(folder, name), (inside / name).as_posix()
+
+
+def _in_folder(root: Path, open_files: ExitStack) -> Iterator[Source | Refusal]:
+    faults: list[OSError] = []
+    for path, name in files_in(root, faults):
+        if not _is_other(path.name):
+            yield from _file(path, name, open_files, chosen=False)
     for fault in faults:
         yield Refusal(
             str(fault.filename), f"{fault.filename}: the folder cannot be opened ({fault.strerror})."
@@ -95,7 +103,7 @@ def _file(path: Path, name: str, open_files: ExitStack, chosen: bool) -> Iterato
         for entry in archive.infolist():
             parts = PurePosixPath(entry.filename.replace("\\", "/")).parts
             is_folder = entry.filename.endswith(("/", "\\")) or not parts
-            if not is_folder and not any(map(_is_hidden, parts)) and not _is_other(parts[-1]):
+            if not is_folder and not any(map(is_hidden, parts)) and not _is_other(parts[-1]):
                 wanted[entry] = "/".join(parts)
         check_unpacked_size(list(wanted), path.stat().st_size, limits.MAX_UNPACKED_BYTES, name)
     except InputError as error:

@@ -9,7 +9,7 @@ LISTED = 8
 
 
 class Kind(StrEnum):
-    """The kinds of fault. The last five may be no fault at all."""
+    """The kinds of fault. The last six may be no fault at all."""
 
     COUNT = "wrong count"
     MISSING = "missing points"
@@ -21,6 +21,8 @@ class Kind(StrEnum):
     SCRAMBLED = "does not fit"
     CONFLICT = "conflicting repeat"
     REPLACED = "replaced"
+    FAILED = "failed"
+    DOUBTFUL = "doubtful fit"
     OPEN_MOUTH = "open mouth"
     POSSIBLE_SWAP = "possible swap"
     LOOKALIKE = "possible duplicate"
@@ -36,7 +38,9 @@ class Decision(StrEnum):
     REPAIR = "repair"
 
 
-_DOUBTS = frozenset({Kind.OPEN_MOUTH, Kind.POSSIBLE_SWAP, Kind.LOOKALIKE, Kind.SIZE, Kind.UNUSUAL})
+_DOUBTS = frozenset(
+    {Kind.DOUBTFUL, Kind.OPEN_MOUTH, Kind.POSSIBLE_SWAP, Kind.LOOKALIKE, Kind.SIZE, Kind.UNUSUAL}
+)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ APPLICATION_ID = int.from_bytes(b"FcAt")
 # Long enough for another process's largest import to finish.
 WAIT_SECONDS = 60
 
-# One list of statements a format version. A later format appends its own, such as tables of scans.
+# One list of statements a format version. A later format appends its own.
 _MIGRATIONS = (
     (
         "CREATE TABLE study (revision TEXT NOT NULL)",
@@ -46,6 +46,18 @@ _MIGRATIONS = (
             key INTEGER PRIMARY KEY, time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
             action TEXT NOT NULL, observation INTEGER REFERENCES observations ON DELETE CASCADE)""",
         "CREATE INDEX history_by_observation ON history (observation)",
+        # digest: of the original file; it names the study's copy. marking: JSON, see captures.record.Marking.
+        # vertices: the registered template, little-endian float32. measured: a bit for each vertex.
+        """CREATE TABLE captures (
+            observation INTEGER PRIMARY KEY REFERENCES observations ON DELETE CASCADE,
+            digest BLOB NOT NULL UNIQUE, name TEXT NOT NULL, medium TEXT NOT NULL,
+            marking TEXT NOT NULL, vertices BLOB, measured BLOB)""",
+        """CREATE TABLE edits (
+            key INTEGER PRIMARY KEY, time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
+            observation INTEGER NOT NULL REFERENCES captures ON DELETE CASCADE ON UPDATE CASCADE,
+            landmark TEXT NOT NULL, point TEXT NOT NULL, observer TEXT NOT NULL,
+            from_file INTEGER NOT NULL, undone INTEGER NOT NULL DEFAULT 0)""",
+        "CREATE INDEX edits_by_observation ON edits (observation)",
     ),
 )
 

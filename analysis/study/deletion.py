@@ -8,6 +8,7 @@ from analysis.cache import ResultCache
 from analysis.errors import InputError
 from analysis.quality.faults import listing
 from analysis.study import store
+from analysis.study.captures.store import sweep
 from analysis.study.database import CACHE_NAME, connect, transaction
 from analysis.study.headings import Role, role
 from analysis.study.joining import Join, near_ids
@@ -34,6 +35,8 @@ def delete_people(folder: Path, ids: Collection[str]) -> None:
         store.write_tables(database, [_without(join, files, people) for join in observations.joins])
         _rename_sources(database, files | people)
         store.record(database, f"Deleted {len(people):,} subject{'s' * (len(people) != 1)}")
+    with transaction(folder, write=True) as database:
+        sweep(database, folder)
     with connect(folder) as database:
         # SQLite overwrites deleted rows, but not the stale copies that it leaves when it rearranges pages.
         database.execute("VACUUM")

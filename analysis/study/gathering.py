@@ -1,6 +1,6 @@
 """Files and options, read into material."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from itertools import islice, starmap
@@ -28,25 +28,28 @@ def gather(
     scheme: str | Path | Scheme | None = None,
     units: Units | None = None,
     progress: Progress | None = None,
+    captures: Collection[str] = (),
 ) -> Material:
     """Read landmark files, folders and zips, with any metadata tables among them."""
     if units is not None and units not in MILLIMETRES:
         raise InputError(f"The units must be mm, cm or m, not {units!r}.")
     chosen = () if scheme is None else (find_scheme(scheme),)
     given = [] if metadata is None else [Table(metadata.name, read_table(metadata))]
-    reading = read_landmarks(inputs, progress) if inputs else Reading(())
+    reading = read_landmarks(inputs, progress, captures) if inputs else Reading(())
     found = [Table(name, columns) for name, columns in reading.tables.items()]
-    refusals = [f"{refusal.source} was not read. {refusal.reason}" for refusal in reading.refused]
-    if len(refusals) > LISTED:
-        refusals[LISTED:] = [f"{len(refusals) - LISTED:,} more files were not read."]
     return Material(
         name=input_name(inputs) if inputs else "",
         parts=numbered_parts([_flat_as_2d(block) for block in reading.blocks], units),
         tables=(*(table for table in found if all(table.columns != each.columns for each in given)), *given),
         schemes=chosen,
-        warnings=(*reading.warnings, *refusals),
+        warnings=(*reading.warnings, *refusal_warnings(reading.refused)),
         refused=tuple(reading.refused),
     )
+
+
+def refusal_warnings(refused: Sequence[Refusal]) -> list[str]:
+    said = [f"{refusal.source} was not read. {refusal.reason}" for refusal in refused[:LISTED]]
+    return said + [f"{len(refused) - LISTED:,} more files were not read."] * (len(refused) > LISTED)
 
 
 def tables_among(inputs: Sequence[Path]) -> tuple[Table, ...]:

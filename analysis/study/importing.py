@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path, PurePath
@@ -14,9 +14,12 @@ from analysis.errors import InputError
 from analysis.io.reading import Refusal, Units
 from analysis.quality.faults import listing
 from analysis.study import store
+from analysis.study.captures.finding import Found, find_captures
+from analysis.study.captures.record import Batch, Verdict
+from analysis.study.captures.store import has_captures
 from analysis.study.corrections import replaced_by_later
 from analysis.study.database import FILE_NAME, create, is_study, require_room, transaction
-from analysis.study.gathering import gather, require_fit, tables_among
+from analysis.study.gathering import gather, refusal_warnings, require_fit, tables_among
 from analysis.study.joining import join_table
 from analysis.study.material import Material, Part, Progress, Table, count_observations
 from analysis.study.preparation import Finding, Prepared, prepare
@@ -26,6 +29,7 @@ from analysis.template.schemes import Scheme, builtin_schemes
 
 # Where reading ends and checking begins, as shares of an import's progress.
 READ, STORED = 0.6, 0.8
+_VERDICTS: tuple[tuple[Verdict, str], ...] = (("good", "good"), ("check", "to check"), ("failed", "failed"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,8 @@ class ImportReport:
     replaced: frozenset[int]
     """The keys of stored observations that give way to this import's."""
     refused: tuple[Refusal, ...]
+    captures: tuple[Verdict, ...] = ()
+    """For each scan or photograph of this import, new or not. One that could not be read has failed."""
 
     @property
     def people(self) -> int:
@@ -94,6 +100,10 @@ class ImportReport:
         known = f", {self.already_present:,} already there" if self.already_present else ""
         known += f", {len(self.replaced):,} replaced" if self.replaced else ""
         left_out = f" {len(cohort.excluded):,} left out of the statistics." if cohort.excluded else ""
+        verdicts = [
+            f"{self.captures.count(each):,} {words}" for each, words in _VERDICTS if each in self.captures
+        ]
+        left_out += f" Scans and photographs: {', '.join(verdicts)}." if verdicts else ""
         return (
             f"{self.added:,} new observation{'s' * (self.added != 1)}{known}: {self.people:,} "
             f"{'person' if self.people == 1 else 'people'} in all, "
@@ -138,29 +148,81 @@ def import_files(
     scheme: str | Path | Scheme | None = None,
     units: Units | None = None,
     corrects: bool = True,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    remember: bool = True,
     progress: Progress | None = None,
 ) -> ImportReport:
-    """Add landmark files, folders, zips or metadata tables to a study, creating it if need be.
+    """Add landmarks, scans, photographs or metadata to a study, creating it if need be.
 
-    All of it is added or none. `progress(share, text)` may raise to cancel, up to its call with share 1.
+    `progress(share, text)` may raise to cancel, up to its call with share 1. Landmark files are added all
+    or none. Scans and photographs are saved one by one, as `run_batch` finishes them with these `jobs`.
     Faulty faces are stored too, so that the user can decide on them. Nothing is added twice.
     New coordinates for a stored person, visit and observer replace the old, unless `corrects` is False:
     they are then a further placement, and averaged with it.
     """
     tell = progress or (lambda share, text: None)
-    incoming = _read(inputs, folder, metadata, scheme, units, tell)
-    was_study, was_folder = is_study(folder), folder.exists()
-    create(folder)
-    try:
-        with transaction(folder, write=True) as database:
-            report = _store(database, folder, incoming, corrects, tell)
-            tell(1.0, "Saving")
-    except BaseException:
-        if not was_study:
-            _discard_if_empty(folder, was_folder)
-        raise
-    remember_study(folder)
+    require_room(folder)
+    with ExitStack() as scratch:
+        found = find_captures(inputs, scratch)
+        if found:
+            incoming = gather(inputs, metadata, scheme, units, captures={each.name for each in found})
+        else:
+            incoming = _read(inputs, folder, metadata, scheme, units, tell)
+        was_study, was_folder = is_study(folder), folder.exists()
+        create(folder)
+        try:
+            if found or (incoming.parts and has_captures(folder)):
+                report = _store_with_captures(
+                    folder, found, incoming, corrects, Batch(units, jobs, scheduler), tell
+                )
+            else:
+                with transaction(folder, write=True) as database:
+                    report = _store(database, folder, incoming, corrects, tell)
+                    tell(1.0, "Saving")
+        except BaseException:
+            if not was_study:
+                _discard_if_empty(folder, was_folder)
+            raise
+    if remember:
+        remember_study(folder)
     return report
+
+
+def _store_with_captures(
+    folder: Path, found: Sequence[Found], incoming: Material, corrects: bool, batch: Batch, tell: Progress
+) -> ImportReport:
+    """2D landmarks go first, for photographs to join. 3D ones go last, unless they have joined a scan."""
+    from analysis.study.captures.importing import import_captures
+
+    def store_parts(parts: Sequence[Part]) -> ImportReport:
+        with transaction(folder, write=True) as database:
+            return _store(database, folder, replace(incoming, parts=tuple(parts)), corrects, lambda *_: None)
+
+    flat = [part for part in incoming.parts if part.block.points.shape[2] == 2]
+    solid = [part for part in incoming.parts if part.block.points.shape[2] == 3]
+    if solid and not flat:
+        # Pictures that lie among 3D landmarks are screenshots or textures.
+        found = [each for each in found if each.medium == "scan"]
+    reports = [store_parts(flat)] if flat else []
+    outcome = import_captures(found, replace(incoming, parts=tuple(solid)), folder, batch, tell)
+    rest = [part for whole in solid if len((part := whole.without(outcome.used)).keys)]
+    refused = (*outcome.refused, *incoming.refused)
+    if not rest and not store.stored_ids(folder):
+        raise InputError(" ".join(refusal_warnings(refused)))
+    incoming = replace(
+        incoming,
+        warnings=(*incoming.warnings, *outcome.warnings, *refusal_warnings(outcome.refused)),
+        refused=refused,
+    )
+    reports.append(store_parts(rest))
+    return replace(
+        reports[-1],
+        added=outcome.added + sum(each.added for each in reports),
+        already_present=outcome.present + sum(each.already_present for each in reports),
+        replaced=frozenset().union(*(each.replaced for each in reports)),
+        captures=tuple(outcome.verdicts),
+    )
 
 
 def _read(
@@ -228,7 +290,7 @@ def _store(
 def _report(
     material: Material, incoming: Material, added: int, again: set[int | None], corrects: bool
 ) -> ImportReport:
-    """The last `added` observations of `material` are new, and `again` has the keys of those that came again."""
+    """The last `added` observations of `material` are new. `again` has the keys of those that came again."""
     require_fit(incoming.schemes, incoming.parts or material.parts)
     prepared, replaced = prepare(material), frozenset[int]()
     earlier = prepared.observations.keys[:-added].tolist()

@@ -1,6 +1,6 @@
 """What a cohort is made from, whether it has just been read from files or was stored in a study."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -10,6 +10,7 @@ import numpy as np
 from analysis.arrays import Indices
 from analysis.io.reading import Block, Refusal, Units
 from analysis.quality.faults import Decision
+from analysis.study.captures.record import Capture
 from analysis.template.schemes import Scheme
 
 Progress: TypeAlias = Callable[[float, str], None]
@@ -37,6 +38,10 @@ class Part:
         )
         return Part(block, self.keys[rows], self.units)
 
+    def without(self, keys: Collection[int]) -> "Part":
+        kept = [row for row, key in enumerate(self.keys.tolist()) if key not in keys]
+        return self if len(kept) == len(self.keys) else self.take(np.array(kept, np.intp))
+
 
 @dataclass(frozen=True)
 class Table:
@@ -62,6 +67,9 @@ class Material:
     replaced: frozenset[int] = frozenset()
     """The keys of observations for which a later import brought a correction."""
     refused: tuple[Refusal, ...] = ()
+    captures: Mapping[int, Capture] = field(default_factory=dict)
+    """The scans and photographs of a study, by observation key."""
+    folder: Path | None = None
 
     def extended(self, more: "Material") -> "Material":
         """This material followed by more, whose observations get new keys."""

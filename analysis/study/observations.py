@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,10 +10,11 @@ from analysis.arrays import Indices, Shapes
 from analysis.cohort import Column
 from analysis.errors import InputError
 from analysis.quality.faults import listing
+from analysis.study.captures.attach import failures, marked_parts
 from analysis.study.headings import Role, role
 from analysis.study.joining import Join, join_table, joined_columns
 from analysis.study.material import Material
-from analysis.study.merging import merge
+from analysis.study.merging import Merged, merge
 from analysis.study.metadata import fill, interpret
 from analysis.study.recognition import Naming
 
@@ -62,7 +63,7 @@ def observe(material: Material, like: Sequence[str] = ()) -> Observations:
     """Merge the material's files and join its metadata. `like` is as for `merge`."""
     if not material.parts:
         raise InputError(f"{material.name} holds no landmarks.")
-    merged = merge(material.parts, material.schemes, like)
+    merged = _merge_usable(material, like)
     if len(merged.landmarks) < 3:
         raise InputError(
             f"{material.name}: a shape takes at least 3 landmarks, and only {len(merged.landmarks)} "
@@ -112,6 +113,17 @@ def observe(material: Material, like: Sequence[str] = ()) -> Observations:
         without_metadata=lacking,
         warnings=tuple(dict.fromkeys([*material.warnings, *merged.warnings, *warnings, *notes])),
     )
+
+
+def _merge_usable(material: Material, like: Sequence[str]) -> Merged:
+    """Failed scans and photographs have no say in which landmarks the cohort has."""
+    failed, parts = failures(material), marked_parts(material)
+    if usable := [part for part in parts if part.keys[0] not in failed]:
+        merged = merge(usable, material.schemes, like)
+        return replace(merged, misfits=merged.misfits | failed)
+    block = parts[0].block
+    naming = Naming(block.names, block.names)
+    return Merged(parts[0].keys[:0], block.names, block.points[:0], False, naming, failed, ())
 
 
 def _text_columns(material: Material, ids: Sequence[str]) -> tuple[dict[str, Column], list[Join], list[str]]:

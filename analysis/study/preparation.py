@@ -20,6 +20,7 @@ from analysis.quality.faults import (
 )
 from analysis.quality.reference import Reference, fit_reference
 from analysis.quality.repair import repair
+from analysis.study.captures.attach import failures, with_originals, with_verdicts
 from analysis.study.material import Material
 from analysis.study.observations import Observations, observe
 from analysis.study.repeats import average, choose_visits, person_metadata
@@ -80,9 +81,14 @@ def prepare(material: Material, atlas: Cohort | None = None) -> Prepared:
         declared=bool(observations.replicates),
         reference=_atlas_reference(atlas, observations) if atlas else None,
     )
-    misfits = {row: (Fault(Kind.COUNT, why, blocking=True),) for row, why in observations.misfits.items()}
+    failed = failures(material)
+    misfits = {
+        row: (Fault(Kind.FAILED if observations.keys[row] in failed else Kind.COUNT, why, blocking=True),)
+        for row, why in observations.misfits.items()
+    }
     outdated = dict.fromkeys(np.flatnonzero(replaced).tolist(), (REPLACED,))
-    findings = _findings(observations, result.faults | outdated | misfits, material.decisions)
+    faults = with_verdicts(result.faults, observations.keys, material)
+    findings = _findings(observations, faults | outdated | misfits, material.decisions)
 
     estimated = np.zeros(points.shape[:2], bool)
     repaired = [finding for finding in findings if finding.decision is Decision.REPAIR]
@@ -109,6 +115,7 @@ def prepare(material: Material, atlas: Cohort | None = None) -> Prepared:
         excluded=excluded,
         warnings=(*observations.warnings, *people.warnings, *notes),
     )
+    cohort = with_originals(cohort, observations.keys[people.first], material)
     return Prepared(cohort, observations, findings, points, usable, result.reference)
 
 

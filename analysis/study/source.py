@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from analysis.cohort import Cohort
@@ -71,13 +72,25 @@ def load_patients(
 ) -> Cohort:
     """One or more new faces to project into the atlas of a cohort, which stays as it is.
 
-    They are checked against the atlas's people, so even a single face shows a swapped or misplaced point.
+    They may be landmarks, scans, photographs or a study. Landmarks are checked against the atlas's people,
+    so even a single face shows a swapped or misplaced point.
     Numbered points that fit no scheme are taken in the order of the atlas's, if there are as many.
     """
+    from analysis.study.captures.finding import count_captures
+    from analysis.study.database import is_study
     from analysis.study.gathering import gather, require_fit
     from analysis.study.names import label_numbers
     from analysis.study.preparation import prepare
 
+    if len(inputs) == 1 and is_study(inputs[0]):
+        return load_cohort(inputs[0], metadata=metadata, scheme=scheme, units=units)
+    if any(count_captures(inputs)):
+        from analysis.study.importing import import_files
+
+        with TemporaryDirectory() as folder:
+            study = Path(folder, "new faces")
+            import_files(inputs, study, metadata=metadata, scheme=scheme, units=units, remember=False)
+            return replace(load_cohort(study), originals=None)
     material = gather(inputs, metadata, scheme, units)
     require_fit(material.schemes, material.parts)
     prepared = prepare(material, atlas)

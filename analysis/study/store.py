@@ -13,6 +13,7 @@ import numpy as np
 from analysis.errors import InputError
 from analysis.io.reading import MILLIMETRES, Block
 from analysis.quality.faults import Decision, Kind
+from analysis.study.captures.store import read_captures
 from analysis.study.database import transaction
 from analysis.study.material import Material, Part, Table
 from analysis.study.names import label_numbers
@@ -44,6 +45,8 @@ def read_material(database: sqlite3.Connection, folder: Path) -> Material:
             ),
             decisions={key: Decision(text) for key, text in decided.items() if text != Kind.REPLACED},
             replaced=frozenset(key for key, text in decided.items() if text == Kind.REPLACED),
+            captures=read_captures(database),
+            folder=folder.resolve(),
         )
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise InputError(f"The study in {folder} is damaged: some of its records cannot be read.") from error

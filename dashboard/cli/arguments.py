@@ -34,12 +34,16 @@ def _parser(with_version: bool) -> argparse.ArgumentParser:
     serve.add_argument("--port", type=_port, metavar="N", help="default: 8050, or else any free port")
     serve.add_argument("--no-browser", action="store_true", help="only print the link")
 
-    add = command("import", "importing", "Add landmarks, scans or photographs to a study, creating it if need be.")
+    add = command(
+        "import", "importing", "Add landmarks, scans or photographs to a study, creating it if need be."
+    )
     add.add_argument(
         "inputs", nargs="*", type=_path, metavar="INPUT", help="files, folders, zips or metadata tables"
     )
     add.add_argument("--study", required=True, type=_path, metavar="DIR", help="the study's folder")
-    add.add_argument("--jobs", type=int, metavar="N", help="scans or photographs at once (default: one a core)")
+    add.add_argument(
+        "--jobs", type=int, metavar="N", help="scans or photographs at once (default: one a core)"
+    )
     add.add_argument("--scheduler", metavar="ADDRESS", help="run them on this Dask cluster")
     _add_reading(add)
 

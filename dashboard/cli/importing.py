@@ -3,6 +3,7 @@
 import time
 from argparse import Namespace
 
+from analysis.errors import InputError
 from analysis.study.importing import import_files
 from dashboard.cli import console
 from dashboard.cli.source import cautions
@@ -26,6 +27,8 @@ def run(options: Namespace) -> None:
         metadata=options.metadata,
         scheme=options.scheme,
         units=options.units,
+        jobs=options.jobs,
+        scheduler=options.scheduler,
         progress=progress,
     )
     console.warn(cautions(report.prepared.cohort))
@@ -37,3 +40,5 @@ def run(options: Namespace) -> None:
     if report.metadata_columns:
         lines.append(f"Metadata: {', '.join(report.metadata_columns)}.")
     console.show(lines)
+    if set(report.captures) == {"failed"}:
+        raise InputError("None of these scans or photographs could be used.")

@@ -1,0 +1,165 @@
+"""What scans and photographs bring to a cohort: corrected points, verdicts, surfaces and originals."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.arrays import Floats, Indices, Points
+from analysis.cohort import Cohort
+from analysis.io.reading import MILLIMETRES
+from analysis.originals import Original, Originals
+from analysis.quality.faults import Fault, Kind, listing
+from analysis.shape.procrustes import align, centroid_size
+from analysis.study.captures.record import FOLDER_NAME, Capture
+from analysis.study.material import Material, Part
+
+# Automatic landmarks have the right names, sides and units. Far from the others, they show an unusual face.
+_IMPOSSIBLE = {Kind.MIRRORED, Kind.SWAPPED, Kind.POSSIBLE_SWAP, Kind.UNITS}
+_UNUSUAL = {Kind.MISPLACED, Kind.SCRAMBLED}
+
+
+def failures(material: Material) -> dict[int, str]:
+    """By observation key, a clause that says why it cannot be used."""
+    return {
+        key: f"could not be marked: {_clause(each)}"
+        for key, each in material.captures.items()
+        if each.marking.verdict == "failed"
+    }
+
+
+def marked_parts(material: Material) -> tuple[Part, ...]:
+    """The parts with their captures' present points. Scans of unknown size get the size of the others."""
+    if not material.captures:
+        return material.parts
+    parts = [_with_points(part, material.captures) for part in material.parts]
+    sizeless, failed = sizeless_keys(material), failures(material)
+    sizes = [
+        centroid_size(part.block.points)[0] * MILLIMETRES[part.units or part.block.units or "mm"]
+        for part in parts
+        if _scan_of(part, material.captures) and part.keys[0] not in sizeless and part.keys[0] not in failed
+    ]
+
+    def resized(part: Part) -> Part:
+        points = part.block.points / centroid_size(part.block.points)[0] * (np.median(sizes) if sizes else 1)
+        return replace(part, block=replace(part.block, points=points, units="mm" if sizes else None))
+
+    return tuple(resized(part) if part.keys[0] in sizeless else part for part in parts)
+
+
+def sizeless_keys(material: Material) -> set[int]:
+    scans = ((part, _scan_of(part, material.captures)) for part in material.parts)
+    return {
+        scan.key
+        for part, scan in scans
+        if scan and scan.marking.verdict != "failed" and not (part.units or scan.marking.units)
+    }
+
+
+def with_verdicts(
+    faults: Mapping[int, tuple[Fault, ...]], keys: Indices, material: Material
+) -> dict[int, tuple[Fault, ...]]:
+    """The quality check's faults by row, as they apply to automatic landmarks, and the doubtful fits."""
+    found = dict(faults)
+    for key, capture in material.captures.items():
+        if not capture.marking.automatic:
+            continue
+        row = int(np.searchsorted(keys, key))
+        own = [
+            replace(fault, kind=Kind.UNUSUAL, repair="") if fault.kind in _UNUSUAL else fault
+            for fault in found.pop(row, ())
+            if fault.kind not in _IMPOSSIBLE and (fault.kind is not Kind.SIZE or capture.medium == "scan")
+        ]
+        if capture.marking.verdict == "check":
+            own.insert(0, Fault(Kind.DOUBTFUL, f"should be checked in the review: {_clause(capture)}"))
+        if own:
+            found[row] = tuple(own)
+    return found
+
+
+def with_originals(cohort: Cohort, keys: Indices, material: Material) -> Cohort:
+    """`keys` has each person's first observation that is used."""
+    own = {row: material.captures[key] for row, key in enumerate(keys.tolist()) if key in material.captures}
+    if not own or material.folder is None:
+        return cohort
+    originals, into_cohort = {}, {}
+    for row, capture in own.items():
+        column = {name: index for index, name in enumerate(capture.marking.names)}
+        if (
+            not capture.marking.automatic
+            and len(column) == len(cohort.landmarks)
+            and column.keys().isdisjoint(cohort.landmarks)
+        ):
+            # The user has named the points since the photograph came.
+            column = {name: index for index, name in enumerate(cohort.landmarks)}
+        shared = [index for index, name in enumerate(cohort.landmarks) if name in column]
+        points = capture.points[[column[cohort.landmarks[index]] for index in shared]]
+        placed = ~np.isnan(points[:, 0])
+        if placed.sum() < 3:
+            continue
+        into_cohort[row] = _similarity(points[placed], cohort.points[row, shared][placed])
+        transform = np.linalg.inv(_square(into_cohort[row])) @ _square(capture.marking.to_copy)
+        path = material.folder / FOLDER_NAME / capture.file_name
+        originals[cohort.ids[row]] = Original(capture.medium, path, transform[:, :-1])
+    sizeless = np.isin(keys, list(sizeless_keys(material))) & cohort.in_mm
+    cohort = replace(cohort, originals=Originals(originals))
+    if sizeless.any():
+        who = listing([cohort.ids[row] for row in np.flatnonzero(sizeless)])
+        said = f"The size of {who} is unknown. Their shape is analysed, but they get no millimetres."
+        cohort = replace(cohort, sizeless=sizeless, warnings=(*cohort.warnings, said))
+    return _with_surfaces(cohort, own, into_cohort)
+
+
+def _with_surfaces(cohort: Cohort, own: Mapping[int, Capture], into_cohort: Mapping[int, Floats]) -> Cohort:
+    fitted = {
+        row: (marking.vertices, marking.measured)
+        for row in into_cohort
+        if (marking := own[row].marking).vertices is not None and marking.measured is not None
+    }
+    if not fitted:
+        return cohort
+    if len(fitted) < len(cohort.ids):
+        lacking = listing([each for row, each in enumerate(cohort.ids) if row not in fitted])
+        said = f"There is no scan of {lacking}, so everyone's surface is estimated from their landmarks."
+        return replace(cohort, warnings=(*cohort.warnings, said))
+    surfaces = np.empty((len(fitted), *fitted[0][0].shape), np.float32)
+    for row, (vertices, _) in fitted.items():
+        surfaces[row] = vertices @ into_cohort[row][:-1] + into_cohort[row][-1]
+    return replace(cohort, surfaces=surfaces, filled=~np.array([mask for _, mask in fitted.values()]))
+
+
+def _with_points(part: Part, captures: Mapping[int, Capture]) -> Part:
+    own = {row: captures[key] for row, key in enumerate(part.keys.tolist()) if key in captures}
+    if not own:
+        return part
+    points, scan = part.block.points.copy(), _scan_of(part, captures)
+    for row, capture in own.items():
+        points[row] = capture.points
+    units = scan.marking.units if scan else part.block.units
+    return replace(part, block=replace(part.block, points=points, units=units))
+
+
+def _scan_of(part: Part, captures: Mapping[int, Capture]) -> Capture | None:
+    """Each scan is a part of its own."""
+    capture = captures.get(int(part.keys[0]))
+    return capture if capture and capture.medium == "scan" else None
+
+
+def _similarity(source: Points, target: Points) -> Floats:
+    """As an affine transform. A picture's y may have been turned up, which is a reflection."""
+    dims = source.shape[1]
+    transforms = []
+    for flip in [np.ones(dims)] + [np.array([1.0, -1.0])] * (dims == 2):
+        corners = np.vstack([np.eye(dims), np.zeros(dims)]) * flip
+        moved = align((source * flip)[None], target).apply(corners[None])[0]
+        transforms.append(np.vstack([moved[:-1] - moved[-1], moved[-1]]))
+    return min(transforms, key=lambda each: float(np.abs(source @ each[:-1] + each[-1] - target).sum()))
+
+
+def _square(transform: Floats) -> Floats:
+    return np.column_stack([transform, np.eye(len(transform))[-1]])
+
+
+def _clause(capture: Capture) -> str:
+    reason = capture.marking.reason.rstrip(".")
+    return reason[:1].lower() + reason[1:]

@@ -1,0 +1,85 @@
+"""The user's own landmarks for a scan or photograph, found by its name."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.arrays import Points
+from analysis.io.reading import MILLIMETRES
+from analysis.study.captures.record import Edit
+from analysis.study.frame import settle_frame
+from analysis.study.headings import Role, role
+from analysis.study.joining import match_ids
+from analysis.study.material import Part
+from analysis.study.recognition import recognise
+from analysis.template.catalogue import load_catalogue
+from analysis.template.schemes import Scheme
+
+_LANDMARK_WORDS = re.compile(r"[\W_]*(landmarks?|lms?|picked[\W_]points|points|markups?)$", re.IGNORECASE)
+# As in "anna_ibug68" or "anna observer B". A number alone, as in "anna_2", is more likely another visit.
+_WORDED_ENDING = re.compile(r"[\W_]+(?=[^\W\d_])")
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """One observation of a landmark file, in the file's coordinates."""
+
+    key: int
+    id: str
+    source: str
+    observer: str
+    names: tuple[str, ...]
+    points: Points
+    columns: Mapping[str, str]
+
+    @property
+    def edits(self) -> list[Edit]:
+        """Those of its points that the template knows."""
+        return [
+            Edit(name, tuple(point), self.observer, from_file=True)
+            for name, point in zip(self.names, self.points.tolist(), strict=True)
+            if name in load_catalogue() and np.isfinite(point).all()
+        ]
+
+
+def placements_beside(
+    ids: Sequence[str], parts: Sequence[Part], schemes: Sequence[Scheme], dims: int
+) -> dict[str, list[Placement]]:
+    """For each of these scans or photographs that has any, its observations among `parts`."""
+    parts = [part for part in parts if part.block.points.shape[2] == dims]
+    owners = _owners(ids, list(dict.fromkeys(each for part in parts for each in part.block.ids)))
+    found = defaultdict(list)
+    for part in (part for part in parts if not owners.keys().isdisjoint(part.block.ids)):
+        block = part.block
+        names = recognise(block.names, block.points[:200], schemes).names
+        sample = block.points[:200] * MILLIMETRES[block.units or "mm"]
+        names = settle_frame(block.source, names, sample, False, False).names
+        for row, each in enumerate(block.ids):
+            if each in owners:
+                columns = {name: values[row] for name, values in block.columns.items() if values[row]}
+                said = [value for name, value in columns.items() if role(name) is Role.REPLICATE]
+                observer = " ".join(said) or block.source
+                found[owners[each]].append(
+                    Placement(
+                        int(part.keys[row]), each, block.source, observer, names, block.points[row], columns
+                    )
+                )
+    return found
+
+
+def _owners(ids: Sequence[str], listed: Sequence[str]) -> dict[str, str]:
+    """For each listed id that belongs to one of `ids`, that one."""
+    owners = {theirs: ours for ours, theirs in match_ids(ids, listed).items()}
+    folded: defaultdict[str, list[str]] = defaultdict(list)
+    for each in ids:
+        folded[each.casefold()].append(each)
+    for each in (each for each in listed if each not in owners):
+        name = each.casefold()
+        cuts = [name[: cut.start()] for cut in _WORDED_ENDING.finditer(name)]
+        stem = next((stem for stem in [_LANDMARK_WORDS.sub("", name), *cuts[::-1]] if stem in folded), "")
+        if len(folded.get(stem, ())) == 1:
+            owners[each] = folded[stem][0]
+    return owners

@@ -1,0 +1,58 @@
+"""A study's own copies of scans and photographs: lighter than the originals, and without their EXIF data."""
+
+import io
+import zipfile
+from dataclasses import fields
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from analysis.errors import InputError
+from analysis.scans.read import Scan, lighter
+
+MOST_VERTICES = 60_000
+# A picture is reduced to the first size, but stays larger, up to the second, if its face would be too small.
+USUAL_PIXELS, MOST_PIXELS, FACE_PIXELS = 2048, 5000, 600
+JPEG_QUALITY = 93
+
+
+def scan_copy(scan: Scan) -> bytes:
+    light = lighter(scan, MOST_VERTICES)
+    arrays = {
+        each.name: own for each in fields(light) if isinstance(own := getattr(light, each.name), np.ndarray)
+    }
+    if "texture" in arrays:
+        arrays["texture"] = np.frombuffer(_jpeg(Image.fromarray(arrays["texture"])), np.uint8)
+    file = io.BytesIO()
+    np.savez_compressed(file, allow_pickle=False, **arrays)
+    return file.getvalue()
+
+
+def load_scan(path: Path) -> Scan:
+    try:
+        with np.load(path, allow_pickle=False) as stored:
+            arrays = dict(stored)
+        if "texture" in arrays:
+            arrays["texture"] = np.asarray(Image.open(io.BytesIO(arrays["texture"]), formats=["JPEG"]))
+        return Scan(**arrays)
+    except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile):
+        raise InputError(
+            "The study's copy of this scan is missing or damaged. Import the scan again."
+        ) from None
+
+
+def photo_copy(image: NDArray[np.uint8], face_pixels: float) -> tuple[bytes, float]:
+    """The JPEG, and its size over the original's."""
+    side = max(image.shape[:2])
+    scale = min(1.0, MOST_PIXELS / side, max(USUAL_PIXELS / side, FACE_PIXELS / face_pixels))
+    picture = Image.fromarray(image)
+    size = (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
+    return _jpeg(picture.resize(size, Image.Resampling.LANCZOS, reducing_gap=2)), scale
+
+
+def _jpeg(picture: Image.Image) -> bytes:
+    file = io.BytesIO()
+    picture.save(file, "JPEG", quality=JPEG_QUALITY)
+    return file.getvalue()

@@ -1,0 +1,120 @@
+"""The work on one scan or photograph, as a batch's workers do it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from analysis.arrays import Floats, Points
+from analysis.originals import Medium
+from analysis.photos.landmarks import PhotoFace, find_faces
+from analysis.photos.read import read_photo
+from analysis.scans.read import Scan, read_scan
+from analysis.study.captures.beside import Placement
+from analysis.study.captures.copies import load_scan, photo_copy, scan_copy
+from analysis.study.captures.record import Marking, Places
+from analysis.template.catalogue import load_catalogue
+
+# The user's points are on the picture if they lie this near the network's, as a share of the face's extent.
+SAME_PLACE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    path: Path
+    medium: Medium
+    stored: bool = False
+    """True if `path` is the study's own copy."""
+    given: Places | None = None
+    """For a scan, the points to fit through."""
+    placement: Placement | None = None
+    """For a photograph, the user's own landmarks."""
+
+
+def mark(task: Task) -> tuple[Marking, bytes | None]:
+    """The marking and, unless the study has one, its copy of the file."""
+    if task.medium == "scan":
+        scan = load_scan(task.path) if task.stored else read_scan(task.path)
+        return mark_scan(scan, task.given or {}), None if task.stored else scan_copy(scan)
+    image = read_photo(task.path)
+    faces = find_faces(image)
+    marking = _users(task.placement, faces, len(image)) if task.placement else _automatic(faces)
+    if task.stored:
+        return marking, None
+    copy, scale = photo_copy(image, max((_extent(face.points) for face in faces), default=np.inf))
+    return replace(marking, to_copy=marking.to_copy * scale), copy
+
+
+def mark_scan(scan: Scan, given: Places) -> Marking:
+    from analysis.scans.fit import fit_scan
+
+    fit = fit_scan(scan, {name: np.array(point) for name, point in given.items()})
+    names = tuple(load_catalogue())
+    points, confidence = np.full((len(names), 3), np.nan), np.zeros(len(names))
+    if fit.vertices is not None:
+        rows = [names.index(name) for name in fit.names]
+        points[rows], confidence[rows] = fit.points, fit.confidence
+    return Marking(
+        fit.verdict,
+        fit.reason,
+        float(fit.quality),
+        names,
+        points,
+        confidence,
+        to_copy=np.eye(4, 3),
+        units=fit.units,
+        upright=fit.upright,
+        given=given,
+        vertices=None if fit.vertices is None else fit.vertices.astype(np.float32),
+        measured=fit.measured,
+    )
+
+
+def _automatic(faces: list[PhotoFace]) -> Marking:
+    names = faces[0].names if faces else tuple(load_catalogue())
+    nothing = np.full((len(names), 2), np.nan)
+    failed = Marking("failed", "No face was found.", 0.0, names, nothing, np.zeros(len(names)), np.eye(3, 2))
+    if not faces:
+        return failed
+    failed = replace(failed, faces=np.array([face.points for face in faces]))
+    if len(faces) > 1:
+        return replace(failed, reason=f"It shows {len(faces)} faces. Pick one in the review.")
+    (face,) = faces
+    if face.problem:
+        return replace(failed, reason=face.problem)
+    quality = float(face.confidence.mean())
+    return Marking("good", "", quality, names, face.points, face.confidence, np.eye(3, 2))
+
+
+def _users(placement: Placement, faces: list[PhotoFace], height: int) -> Marking:
+    names, points = placement.names, placement.points
+    fits = [fit for face in faces if (fit := _onto_picture(names, points, face, height))]
+    # Unnamed points, or no face to compare them with: pixels from the top left, perhaps with y negated.
+    flip = -1.0 if np.nanmax(points[:, 1]) <= 0 else 1.0
+    transform = min(fits, key=lambda fit: fit[0])[1] if fits else np.eye(3, 2) * [1.0, flip]
+    return Marking("good", "", 1.0, names, points, np.ones(len(names)), transform, automatic=False)
+
+
+def _onto_picture(
+    names: tuple[str, ...], points: Points, face: PhotoFace, height: int
+) -> tuple[float, Floats] | None:
+    """A misfit and an affine transform. Files count y from the top or the bottom, and may be scaled."""
+    rows = [row for row, name in enumerate(names) if name in face.names and np.isfinite(points[row, 0])]
+    if len(rows) < 4:
+        return None
+    source = np.column_stack([points[rows], np.ones(len(rows))])
+    target = face.points[[face.names.index(names[row]) for row in rows]]
+
+    def misfit(transform: Floats) -> float:
+        return float(np.median(np.linalg.norm(source @ transform - target, axis=1))) / _extent(face.points)
+
+    usual = (np.array([[1.0, 0], [0, sign], [0, top]]) for sign, top in ((1, 0), (-1, 0), (-1, height)))
+    best = min(usual, key=misfit)
+    if misfit(best) < SAME_PLACE:
+        return misfit(best), best
+    fitted = np.linalg.lstsq(source, target)[0]
+    return SAME_PLACE + misfit(fitted), fitted
+
+
+def _extent(points: Points) -> float:
+    return float(np.ptp(points, axis=0).max())

@@ -1,0 +1,121 @@
+"""What a study knows of one scan or photograph."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.arrays import Floats, Mask, Points, Shapes
+from analysis.io.reading import Units
+from analysis.originals import Medium
+
+Verdict: TypeAlias = Literal["good", "check", "failed"]
+Places: TypeAlias = Mapping[str, tuple[float, ...]]
+"""Points by landmark, in the coordinates of the study's copy."""
+
+FOLDER_NAME = "originals"
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The user's choices for one import. `jobs` and `scheduler` are as for `run_batch`."""
+
+    units: Units | None = None
+    jobs: int | None = None
+    scheduler: str | None = None
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Someone's placement of one landmark, in the coordinates of the study's copy."""
+
+    landmark: str
+    point: tuple[float, ...]
+    observer: str = ""
+    from_file: bool = False
+    time: str = ""
+    undone: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Marking:
+    """The landmarks that were found on it and, for a scan, the registered template."""
+
+    verdict: Verdict
+    reason: str
+    quality: float
+    """Lower is worse."""
+    names: tuple[str, ...]
+    points: Points
+    """In the coordinates of the file, or of the user's own landmarks for a photograph. NaN if none."""
+    confidence: Floats
+    to_copy: Floats
+    """Affine, from `points` to the study's copy, as `Original.transform`."""
+    automatic: bool = True
+    """False for a photograph whose landmarks all come from the user's file."""
+    faces: Shapes | None = None
+    """Every face in a photograph, for the user to pick from."""
+    units: Units | None = None
+    upright: Floats | None = None
+    """4 × 4, from a scan's frame to the canonical pose."""
+    given: Places = field(default_factory=dict)
+    """The placements that the template was fitted through."""
+    vertices: NDArray[np.float32] | None = None
+    measured: Mask | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Capture:
+    key: int
+    """Its observation."""
+    id: str
+    source: str
+    medium: Medium
+    digest: str
+    marking: Marking
+    edits: tuple[Edit, ...] = ()
+    """The oldest first."""
+
+    @property
+    def file_name(self) -> str:
+        return copy_name(self.digest, self.medium)
+
+    @property
+    def given(self) -> Places:
+        return placements(self.edits)
+
+    @property
+    def needs_refit(self) -> bool:
+        return self.medium == "scan" and self.given != self.marking.given
+
+    @property
+    def points(self) -> Points:
+        """The marking's points, with everyone's placements."""
+        points, transform, given = self.marking.points.copy(), self.marking.to_copy, self.given
+        for row, name in enumerate(self.marking.names if given else ()):
+            if name in given:
+                points[row] = np.linalg.solve(transform[:-1].T, given[name] - transform[-1])
+        return points
+
+
+def copy_name(digest: str, medium: Medium) -> str:
+    return f"{digest}.{'npz' if medium == 'scan' else 'jpg'}"
+
+
+def placements(edits: Iterable[Edit]) -> Places:
+    """For each landmark, its last correction or else the median of the observers' files."""
+    corrected = {}
+    filed: defaultdict[str, dict[str, tuple[float, ...]]] = defaultdict(dict)
+    for edit in edits:
+        if edit.from_file:
+            filed[edit.landmark][edit.observer] = edit.point
+        elif not edit.undone:
+            corrected[edit.landmark] = edit.point
+    return {name: _median(list(points.values())) for name, points in filed.items()} | corrected
+
+
+def _median(points: list[tuple[float, ...]]) -> tuple[float, ...]:
+    return points[0] if len(points) == 1 else tuple(np.median(points, axis=0).tolist())
