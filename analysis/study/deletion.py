@@ -6,6 +6,7 @@ from pathlib import Path
 
 from analysis.cache import ResultCache
 from analysis.errors import InputError
+from analysis.lessons import forget_people
 from analysis.quality.faults import listing
 from analysis.study import store
 from analysis.study.captures.store import sweep
@@ -29,6 +30,7 @@ def delete_people(folder: Path, ids: Collection[str]) -> None:
         }
         # First, so that an interruption cannot leave results without their subject.
         cache.clear()
+        forget_people(folder, files | people)
         database.executemany("DELETE FROM subjects WHERE id = ?", ([file] for file in files))
         database.execute("DELETE FROM sources WHERE key NOT IN (SELECT source FROM observations)")
         database.execute("DELETE FROM layouts WHERE key NOT IN (SELECT layout FROM sources)")

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from analysis.errors import InputError
+from analysis.photos.read import encode
 from analysis.scans.read import Scan, lighter
 
 MOST_VERTICES = 60_000
 # A picture is reduced to the first size, but stays larger, up to the second, if its face would be too small.
 USUAL_PIXELS, MOST_PIXELS, FACE_PIXELS = 2048, 5000, 600
-JPEG_QUALITY = 93
 
 
 def scan_copy(scan: Scan) -> bytes:
@@ -24,7 +24,7 @@ def scan_copy(scan: Scan) -> bytes:
         each.name: own for each in fields(light) if isinstance(own := getattr(light, each.name), np.ndarray)
     }
     if "texture" in arrays:
-        arrays["texture"] = np.frombuffer(_jpeg(Image.fromarray(arrays["texture"])), np.uint8)
+        arrays["texture"] = np.frombuffer(encode(arrays["texture"]), np.uint8)
     file = io.BytesIO()
     np.savez_compressed(file, allow_pickle=False, **arrays)
     return file.getvalue()
@@ -49,10 +49,4 @@ def photo_copy(image: NDArray[np.uint8], face_pixels: float) -> tuple[bytes, flo
     scale = min(1.0, MOST_PIXELS / side, max(USUAL_PIXELS / side, FACE_PIXELS / face_pixels))
     picture = Image.fromarray(image)
     size = (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
-    return _jpeg(picture.resize(size, Image.Resampling.LANCZOS, reducing_gap=2)), scale
-
-
-def _jpeg(picture: Image.Image) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, "JPEG", quality=JPEG_QUALITY)
-    return file.getvalue()
+    return encode(np.asarray(picture.resize(size, Image.Resampling.LANCZOS, reducing_gap=2))), scale
