@@ -15,7 +15,7 @@ from analysis.export.meshes import parse_face
 from analysis.export.saving import among_landmarks, check_target, save
 from analysis.study.source import DEMO
 from dashboard.cli import console
-from dashboard.cli.source import SYNTHETIC, load, settings_of
+from dashboard.cli.source import SYNTHETIC, cautions, load, settings_of
 
 IDENTIFIES = "The page holds each person's face, id and metadata. A 3D face identifies a person even unnamed."
 MEANS_ONLY = "The page holds only means of five people or more. --individuals adds each person."
@@ -31,12 +31,11 @@ def run(options: Namespace) -> None:
     source = None if options.source == DEMO else options.source
     inputs = [Path(each) for each in (source, options.metadata, options.scheme, options.norms) if each]
     check_target(options.out, inputs)
-    cohort = load(options)
-    made = _page(cohort, options) if held is None else _file(cohort, held, options)
+    made = _page(options) if held is None else _file(held, options)
     target = options.out.with_name(made.name)
     check_target(target, inputs)
     save(target, made.data)
-    console.warn([*made.notes, *[SYNTHETIC] * cohort.synthetic])
+    console.warn([*made.notes, *[SYNTHETIC] * (source is None)])
     if source and among_landmarks(target, Path(source)):
         console.warn([f"{target} will be read with the landmark files of {source}. Move it out of there."])
     if options.norms and held not in ("measurements", None):
@@ -44,9 +43,9 @@ def run(options: Namespace) -> None:
     console.show([str(target)])
 
 
-def _file(cohort: Cohort, held: Holding, options: Namespace) -> Exported:
+def _file(held: Holding, options: Namespace) -> Exported:
     return export(
-        _material(cohort, held, options),
+        _material(load(options), held, options),
         options.out.name,
         content=options.content,
         face=options.face,
@@ -55,16 +54,17 @@ def _file(cohort: Cohort, held: Holding, options: Namespace) -> Exported:
     )
 
 
-def _page(cohort: Cohort, options: Namespace) -> Exported:
+def _page(options: Namespace) -> Exported:
     # These import Dash, which no other format needs.
     from dashboard.offline.document import document
     from dashboard.workspace import OpenStudy, Source
 
-    study = OpenStudy(Source(options.source, norms=options.norms), revision="")
-    study.cohort = cohort
+    source = Source(options.source, options.metadata, options.scheme, options.units, options.norms)
+    study = OpenStudy(source, revision="")
+    console.warn(cautions(study.cohort))
     page = document(study, settings_of(options), options.individuals)
     note = IDENTIFIES if options.individuals else MEANS_ONLY
-    return Exported(options.out.name, page, () if cohort.synthetic else (note,))
+    return Exported(options.out.name, page, () if study.cohort.synthetic else (note,))
 
 
 def _material(cohort: Cohort, held: Holding, options: Namespace) -> Atlas | Cohort:
