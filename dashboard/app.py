@@ -5,17 +5,23 @@ from pathlib import Path
 
 from dash import Dash
 from flask import Flask, Response, send_file
+from werkzeug.exceptions import HTTPException
 
 from analysis.errors import InputError
 from dashboard import shell
 from dashboard.atlas import page as atlas_page
+from dashboard.pages import pages
+from dashboard.share.links import Sharing
+from dashboard.share.network import Network
+from dashboard.share.routes import routes as share_routes
+from dashboard.share.rules import guard
 from dashboard.workspace import Workspace
 
 ASSETS = Path(str(files("assets")))
 YEAR = 365 * 24 * 3600
 
 
-def create_app(workspace: Workspace) -> Dash:
+def create_app(workspace: Workspace, network: Network) -> Dash:
     static = {
         "plotly.js": Path(str(files("plotly") / "package_data" / "plotly.min.js")),
         "viewer.js": ASSETS / "built" / "viewer.js",
@@ -24,15 +30,18 @@ def create_app(workspace: Workspace) -> Dash:
     }
     urls = {name: f"/static/{name}?v={path.stat().st_mtime_ns}" for name, path in static.items()}
     server = Flask(__name__, static_folder=None)
-    server.extensions["workspace"] = workspace
 
     @server.get(f"/static/<any({', '.join(map(repr, static))}):name>")
     def asset(name: str) -> Response:
         return send_file(static[name], max_age=YEAR)
 
-    @server.errorhandler(InputError)
-    def explain(error: InputError) -> Response:
-        return Response(str(error), 400, mimetype="text/plain")
+    @server.errorhandler(Exception)
+    def explain(error: Exception) -> Response | HTTPException:
+        if isinstance(error, HTTPException):
+            return error
+        return Response(
+            shell.explained(error), 400 if isinstance(error, InputError) else 500, mimetype="text/plain"
+        )
 
     app = Dash(
         __name__,
@@ -48,9 +57,12 @@ def create_app(workspace: Workspace) -> Dash:
     )
     icon = f'<link rel="icon" href="{urls["icon.svg"]}">'
     app.index_string = app.index_string.replace("<html>", '<html lang="en">').replace("{%favicon%}", icon)
+    guard(app)
     app.layout = shell.layout
     shell.register(app)
     atlas_page.register(app)
-    for page in shell.PAGES.values():
+    for page in pages().values():
         page.register(app)
+    server.extensions["sharing"] = Sharing(app, workspace, network)
+    server.register_blueprint(share_routes)
     return app

@@ -7,6 +7,8 @@ VIEW = "view"
 """A dcc.Store with the view's state (query.View). It changes with the page, the section or the settings."""
 GO = "go"
 """A dcc.Store. `set_props(GO, {"data": {"page": "atlas"}})` changes those fields of the view."""
+PAGE = "page"
+"""Where the open page is drawn."""
 MESSAGE = "message"
 """Mantine's notification container."""
 

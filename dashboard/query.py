@@ -7,22 +7,21 @@ import json
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from flask import current_app
-
 from analysis.atlas.filters import Condition
 from analysis.atlas.settings import Settings
 from analysis.errors import InputError
+from dashboard.visitor import visitor
 from dashboard.workspace import OpenStudy, Shown, Workspace
 
 View: TypeAlias = Mapping[str, str]
 """Only the fields that differ from their defaults are present."""
 
-DAMAGED = "This link is damaged: {}. Open the link that Faceatlas printed to start afresh."
+DAMAGED = "This link is damaged: {}. Open the link that you first had, to start afresh."
 
 
 def workspace() -> Workspace:
-    found: Workspace = current_app.extensions["workspace"]
-    return found
+    """A guest's holds the shared study alone, as they may see it."""
+    return visitor().workspace
 
 
 def study_of(view: View) -> OpenStudy:

@@ -1,10 +1,10 @@
 """What surrounds every page: the header, the list of studies and the place for messages."""
 
+import errno
 import logging
 import uuid
-from importlib import import_module, metadata
-from pathlib import Path
-from typing import Any, Protocol
+from importlib import metadata
+from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
@@ -12,34 +12,16 @@ from dash.development.base_component import Component
 
 from analysis.errors import InputError
 from dashboard.atlas import page as atlas_page
-from dashboard.ids import GO, MESSAGE, VIEW, goes_to
+from dashboard.ids import GO, MESSAGE, PAGE, VIEW, goes_to
+from dashboard.pages import Page, pages
 from dashboard.query import View, workspace
+from dashboard.share.rules import open_pages
+from dashboard.visitor import visitor
 
 log = logging.getLogger(__name__)
 
 
-class Page(Protocol):
-    """A module, usually dashboard/NAME/page.py."""
-
-    TITLE: str
-    """In the header. Empty for a page that is reached from another."""
-
-    GUESTS: bool
-    """Whether guests who may see individuals can use it."""
-
-    def layout(self, view: View) -> Component: ...
-
-    def register(self, app: Dash) -> None:
-        """Add the page's callbacks, and its routes to `app.server`."""
-
-
-# The atlas is not among them: it stays in the document, so that its charts keep their WebGL contexts.
-PAGES: dict[str, Page] = {
-    name: import_module(f"dashboard.{name}.page")
-    for name in ("learn", "practice", "compare", "photos", "teach", "data", "share", "report", "review")
-    if (Path(__file__).parent / name / "page.py").exists()
-}
-
+NO_PAGE = "That page is not open to you. Choose another at the top."
 THEME = {
     "fontFamily": "var(--font)",
     "headings": {"fontFamily": "var(--font)"},
@@ -49,20 +31,30 @@ THEME = {
 }
 
 
+def offered() -> dict[str, Page]:
+    """The pages that this visitor can open."""
+    who = visitor()
+    return pages() if who.owner else {name: pages()[name] for name in open_pages(who.individuals)}
+
+
 def layout() -> Component:
-    titles = {"atlas": "Atlas"} | {name: page.TITLE for name, page in PAGES.items() if page.TITLE}
+    who = visitor()
+    titles = {"atlas": "Atlas"} | {name: page.TITLE for name, page in offered().items() if page.TITLE}
     links = [
         html.Button(title, name=name, **goes_to(page=name, section="")) for name, title in titles.items()
     ]
     version: dict[str, Any] = {"data-version": metadata.version("faceatlas")}
+    guest: dict[str, Any] = {} if who.owner else {"data-guest": "people" if who.individuals else "means"}
+    studies = dmc.Select(id="study", allowDeselect=False, size="xs", w=190, **{"aria-label": "Study"})
     header = html.Header(
         [
             html.H1("Faceatlas", **version),
             html.Nav(links),
-            dmc.Select(id="study", allowDeselect=False, size="xs", w=230, **{"aria-label": "Study"}),
+            studies if who.owner else html.Span(workspace().served.name, className="quiet"),
             html.Div(id="header-tools"),
         ],
         className="top",
+        **guest,
     )
     provider: Component = dmc.MantineProvider(
         [
@@ -70,7 +62,7 @@ def layout() -> Component:
             dcc.Store(id=GO),
             dmc.NotificationContainer(id=MESSAGE),
             header,
-            html.Main([atlas_page.layout(), html.Div(id="page")]),
+            html.Main([atlas_page.layout(), html.Div(id=PAGE)]),
         ],
         theme=THEME,
         defaultColorScheme="auto",
@@ -79,16 +71,19 @@ def layout() -> Component:
 
 
 def register(app: Dash) -> None:
-    app.clientside_callback(ClientsideFunction("faceatlas", "start"), Input("page", "id"))
+    app.clientside_callback(ClientsideFunction("faceatlas", "start"), Input(PAGE, "id"))
     app.clientside_callback(
         ClientsideFunction("faceatlas", "go"), Input(GO, "data"), prevent_initial_call=True
     )
 
-    @app.callback(Output("page", "children"), Input(VIEW, "data"), prevent_initial_call=True)
+    @app.callback(Output(PAGE, "children"), Input(VIEW, "data"), prevent_initial_call=True)
     def open_page(view: View) -> Component | None:
-        page = PAGES.get(view.get("page", ""))
+        if "page" not in view:
+            return None
+        if (page := offered().get(view["page"])) is None:
+            return html.P(NO_PAGE, className="problem", role="alert")
         try:
-            return None if page is None else page.layout(view)
+            return page.layout(view)
         except InputError as error:
             return html.P(str(error), className="problem", role="alert")
 
@@ -106,10 +101,18 @@ def register(app: Dash) -> None:
 
 def report(error: Exception) -> None:
     """Show a callback's error to the user."""
-    if not isinstance(error, InputError):
-        log.error("A page failed.", exc_info=error)
-    text = (
-        str(error) if isinstance(error, InputError) else "Something went wrong; the terminal has the details."
-    )
+    text = explained(error)
     note = {"action": "show", "id": uuid.uuid4().hex, "message": text, "color": "red", "autoClose": 15_000}
     set_props(MESSAGE, {"sendNotifications": [note]})
+
+
+def explained(error: Exception) -> str:
+    """An error in words for this visitor. Only the owner is told of files."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC and visitor().owner:
+        return "The disk is full. Make some room and try again; what was saved before is unharmed."
+    log.error("A page failed.", exc_info=error)
+    return (
+        f"Something went wrong; the {'terminal' if visitor().owner else 'owner’s terminal'} has the details."
+    )

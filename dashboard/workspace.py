@@ -2,33 +2,33 @@
 
 import hashlib
 import threading
-from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 from analysis.atlas.build import Atlas, analyze
 from analysis.atlas.faces import Faces
 from analysis.atlas.filters import select
 from analysis.atlas.settings import Settings
 from analysis.atlas_cache import cache_for
+from analysis.cache import ResultCache
 from analysis.clinical.assessment import Assessment, measure
+from analysis.clinical.norms import Norms
+from analysis.clinical.norms_file import read_norms
 from analysis.cohort import Cohort
 from analysis.errors import InputError
 from analysis.io.reading import Units
 from analysis.study.database import is_study
 from analysis.study.folder import Study
+from analysis.study.norms import stored_norms
 from analysis.study.recent import recent_studies, remember_study
 from analysis.study.source import DEMO, load_cohort
 from analysis.summary import Summary, summarise
+from dashboard.memo import Memo
 
 # Enough for a class to browse at different settings. The disk cache brings back the rest quickly.
 KEPT_ATLASES = 12
 KEPT_FACES = 3
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -62,56 +62,57 @@ class Shown:
 
     atlas: Atlas
     faces: Faces
+    _summary: Memo[Summary] = field(default_factory=Memo, init=False)
 
-    @cached_property
+    @property
     def summary(self) -> Summary:
-        return summarise(self.atlas, self.faces)
+        return self._summary.get(lambda: summarise(self.atlas, self.faces))
 
 
 class OpenStudy:
     """One revision of a source, and all that has been derived from it."""
 
-    def __init__(self, source: Source, revision: str) -> None:
+    def __init__(self, source: Source, revision: str, cache: ResultCache | None = None) -> None:
         self.source = source
         self.revision = revision
         self.patients: Cohort | None = None
         """New faces that are placed in the atlas without joining it. They are never stored."""
-        self._cache = cache_for(source.location)
-        self._lock = threading.RLock()
-        self._atlases: OrderedDict[object, Shown] = OrderedDict()
-        self._faces: OrderedDict[object, Faces] = OrderedDict()
+        self.cache = cache or cache_for(source.location)
+        self._cohort = Memo[Cohort]()
+        self._assessment = Memo[Assessment]()
+        self._atlases = Memo[Shown](KEPT_ATLASES)
+        self._faces = Memo[Faces](KEPT_FACES)
 
-    @cached_property
+    @property
     def cohort(self) -> Cohort:
-        source = self.source
-        return load_cohort(
-            source.location, metadata=source.metadata, scheme=source.scheme, units=source.units
-        )
+        return self._cohort.get(self._load)
 
-    @cached_property
+    @property
+    def norms(self) -> Norms | None:
+        """The user's own: those given on the command line, or else those kept with the study."""
+        path = self.source.norms or stored_norms(self.source.location)
+        return None if path is None else read_norms(path)
+
+    @property
     def assessment(self) -> Assessment:
         """Of everyone: a filter changes who is shown, not who a person is measured against."""
-        return measure(self.cohort, self.source.norms)
+        return self._assessment.get(lambda: measure(self.cohort, self.norms))
 
     def shown(self, settings: Settings) -> Shown:
         def faces() -> Faces:
             return Faces(select(self.cohort, settings.where), settings.keep_size)
 
         def build() -> Shown:
-            atlas = analyze(self.cohort, settings, self._cache)
-            return Shown(
-                atlas, self._kept(self._faces, (settings.where, settings.keep_size), faces, KEPT_FACES)
-            )
+            atlas = analyze(self.cohort, settings, self.cache)
+            return Shown(atlas, self._faces.get(faces, (settings.where, settings.keep_size)))
 
-        return self._atlases.get(settings) or self._kept(self._atlases, settings, build, KEPT_ATLASES)
+        return self._atlases.get(build, settings)
 
-    def _kept(self, kept: OrderedDict[object, T], key: object, make: Callable[[], T], most: int) -> T:
-        with self._lock:
-            if key not in kept:
-                kept[key] = make()
-                if len(kept) > most:
-                    kept.popitem(last=False)
-            return kept[key]
+    def _load(self) -> Cohort:
+        source = self.source
+        return load_cohort(
+            source.location, metadata=source.metadata, scheme=source.scheme, units=source.units
+        )
 
 
 class Workspace:
@@ -134,7 +135,9 @@ class Workspace:
             self._sources[source.key] = source
             self._open.pop(source.key, None)
         if source.study is not None:
-            remember_study(Path(source.location))
+            # A full disk costs the study its place on the list, and no more.
+            with suppress(OSError):
+                remember_study(Path(source.location))
         return source.key
 
     def open(self, key: str) -> OpenStudy:

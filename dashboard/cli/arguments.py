@@ -33,6 +33,7 @@ def _parser(with_version: bool) -> argparse.ArgumentParser:
     _add_norms(serve)
     serve.add_argument("--port", type=_port, metavar="N", help="default: 8050, or else any free port")
     serve.add_argument("--no-browser", action="store_true", help="only print the link")
+    _add_sharing(serve)
 
     add = command(
         "import", "importing", "Add landmarks, scans or photographs to a study, creating it if need be."
@@ -117,6 +118,7 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--components", type=int, metavar="N", help="cluster on the first N components (default: all)"
     )
+    group.add_argument("--dense", action="store_true", help="use the region's whole surface (scans, demo)")
     group.add_argument("--keep-size", action="store_true", help="do not scale the faces to one size")
     group.add_argument(
         "--adjust",
@@ -133,6 +135,22 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN=VALUE",
         help="only these people, as sex=female or age=5..12; may be repeated",
     )
+
+
+def _add_sharing(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("a link for guests").add_argument
+    add("--share", action="store_true", help="also print a read-only link for the local network")
+    add("--share-means-only", action="store_true", help="show group means, and no single person")
+    add("--share-columns", default="", metavar="A,B", help="the metadata that guests see (default: none)")
+    add("--share-pictures", action="store_true", help="let guests see photographs and the colour of scans")
+    add("--share-lessons", action="store_true", help="let guests see your lessons and their notes")
+    add("--share-hours", type=float, metavar="H", help="how long the link lasts (default: 8)")
+    add = parser.add_argument_group("how guests connect, also for the Share button").add_argument
+    add("--share-address", metavar="IP", help="default: this computer's on the local network")
+    add("--share-port", type=_port, metavar="N", help="default: 8443 (8051 for the demo), or any free port")
+    add("--certificate", type=_path, metavar="FILE", help="your site's, as PEM (default: a generated one)")
+    add("--key", type=_path, metavar="FILE", help="the certificate's key, if it is in another file")
+    add("--public-url", metavar="URL", help="what guests open: a reverse proxy, or this computer's name")
 
 
 def _add_norms(parser: argparse.ArgumentParser) -> None:

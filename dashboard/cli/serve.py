@@ -1,17 +1,103 @@
 """`faceatlas serve`"""
 
+import sys
+import threading
+import time
+import webbrowser
 from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
 
-from dashboard.server import serve
+import segno
+
+from analysis.atlas.settings import Settings
+from analysis.errors import InputError
+from analysis.study.source import DEMO
+from dashboard.cli import console
+from dashboard.cli.source import cautions
+from dashboard.server import start
+from dashboard.share.entrance import Link
+from dashboard.share.guest import Grant
+from dashboard.share.network import Network
+from dashboard.workspace import Source, Workspace
+
+USUAL_HOURS = 8
+IDENTIFIES = (
+    "A 3D face identifies a person, even under a pseudonym, and whoever has this link can see and copy every "
+    "face. --share-means-only shows no single person."
+)
 
 
 def run(options: Namespace) -> None:
-    serve(
-        options.source,
-        metadata=options.metadata,
-        scheme=options.scheme,
-        units=options.units,
-        norms=options.norms,
-        port=options.port,
-        browser=not options.no_browser,
+    """Print the link, and answer until interrupted."""
+    location = options.source if options.source == DEMO else str(Path(options.source).resolve())
+    served = Source(location, options.metadata, options.scheme, options.units, options.norms)
+    network, grant = _network(options), _grant(options)
+    workspace = Workspace(served)
+    study = workspace.open(workspace.add(served))
+    # Files that make no atlas are refused here. A study opens regardless: its Data page can mend it.
+    if location != DEMO and served.study is None:
+        console.warn(cautions(study.shown(Settings()).atlas.cohort))
+    if options.norms is not None:
+        console.warn(study.assessment.warnings)
+    server, link = start(workspace, options.port, network)
+    try:
+        hours = USUAL_HOURS if options.share_hours is None else options.share_hours
+        shared = server.sharing.share({}, grant, hours) if options.share else None
+        console.tell("Faceatlas is running. Keep this window open; Ctrl+C stops it. Open this link:")
+        print(link, flush=True)
+        if shared:
+            _announce(shared)
+        if not options.no_browser:
+            threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+        threading.Thread(target=_warm_up, args=(workspace,), daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            server.serve()
+    finally:
+        server.stop()
+
+
+def _grant(options: Namespace) -> Grant:
+    columns = tuple(filter(None, map(str.strip, options.share_columns.split(","))))
+    grant = Grant(not options.share_means_only, columns, options.share_pictures, options.share_lessons)
+    if not options.share and (grant != Grant() or options.share_hours is not None):
+        raise InputError("Those options describe the link that --share makes. Add --share.")
+    if not grant.individuals and (columns or grant.pictures):
+        raise InputError("--share-means-only shows no single person, and so no columns or pictures.")
+    return grant
+
+
+def _network(options: Namespace) -> Network:
+    """Checked now, and not when someone presses Share in front of a class."""
+    network = Network(
+        options.share_address, options.share_port, options.certificate, options.key, options.public_url
     )
+    if network.key and not network.certificate:
+        raise InputError("--key is the key of a certificate. Give --certificate too.")
+    if network.public_url and not network.port:
+        raise InputError("--public-url must always lead to the same port. Give --share-port too.")
+    network.encrypts(options.source == DEMO)
+    if network.certificate:
+        from dashboard.share.certificate import site_encryption
+
+        site_encryption(network.certificate, network.key)
+    return network
+
+
+def _announce(link: Link) -> None:
+    until = time.strftime("%H:%M on %d %B", time.localtime(link.ends))
+    console.tell(f"That link is yours alone. This one is for guests, and lasts until {until}:")
+    print(link.url, flush=True)
+    if sys.stderr.isatty():
+        segno.make_qr(link.url).terminal(sys.stderr, compact=True)
+    if link.fingerprint:
+        console.tell("Their browsers will warn of an unknown certificate. Its SHA-256 fingerprint must be:")
+        console.tell(link.fingerprint)
+    if link.guests.grant.individuals and link.guests.source.location != DEMO:
+        console.warn([IDENTIFIES])
+
+
+def _warm_up(workspace: Workspace) -> None:
+    """Analyse while the browser loads its scripts. The page reports any fault when it asks."""
+    with suppress(InputError):
+        workspace.open("").shown(Settings())

@@ -1,0 +1,1 @@
+"""Links for guests, and the little that they let through."""

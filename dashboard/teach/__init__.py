@@ -1,0 +1,1 @@
+"""The Teach page: lessons, presenting and the live links."""
