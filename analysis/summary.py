@@ -8,10 +8,10 @@ from analysis.arrays import Points
 from analysis.atlas.build import Atlas
 from analysis.atlas.faces import Faces
 from analysis.atlas.plausibility import implausible_centroids
+from analysis.atlas.space import sizes
 from analysis.clinical import people
 from analysis.clinical.makeup import Confound, cluster_confounds, component_confounds, make_up
 from analysis.clinical.words import cluster_names, cohort_spread, describe
-from analysis.shape.procrustes import centroid_size
 
 # Later components are rarely looked at, and hold too little variance to mislead.
 CHECKED_COMPONENTS = 5
@@ -63,7 +63,7 @@ def summarise(atlas: Atlas, faces: Faces) -> Summary:
         )
         for cluster, rows in enumerate(members)
     )
-    age, size = people.ages(cohort), centroid_size(cohort.points) if cohort.in_mm else None
+    age, size = people.ages(cohort), sizes(cohort) if cohort.in_mm else None
     leading = atlas.space.scores[:, :CHECKED_COMPONENTS]
     confounds = (*cluster_confounds(labels, age, size), *component_confounds(leading, age, size))
     return Summary(clusters, confounds)

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from analysis.arrays import Floats, Indices
+from analysis.atlas.dense import DenseSpace, fit_dense_space, surface_fingerprint, well_covered
 from analysis.atlas.filters import select
 from analysis.atlas.settings import COVARIATES, DEFAULT_K, Settings
-from analysis.atlas.space import ShapeSpace, ages, covariates, fit_space
+from analysis.atlas.space import ShapeSpace, ages, covariates, fit_space, sizes
 from analysis.cache import ResultCache
 from analysis.cohort import Cohort
 from analysis.errors import InputError
@@ -25,12 +26,15 @@ MIN_TO_ADJUST = 10
 @dataclass(frozen=True, eq=False)
 class Atlas:
     cohort: Cohort
-    """The people who passed the filter."""
+    """The people who passed the filter and, in a dense atlas, whose scans cover the region."""
     settings: Settings
     region: str
     columns: Indices
     """Where the region's landmarks are among the cohort's."""
     space: ShapeSpace
+    """Of the region's landmarks or, in a dense atlas, of its surface."""
+    landmark_space: ShapeSpace
+    """Always of the region's landmarks, for drawing them. It is `space` unless the atlas is dense."""
     clusters: Clusters
     cache: ResultCache
 
@@ -80,7 +84,8 @@ class Atlas:
     def borderline(self, cluster: int) -> Indices:
         """A cluster's rows, those that are most nearly in another cluster first."""
         rows = np.flatnonzero(self.clusters.labels == cluster)
-        own, rival = np.sort(self.centroid_distances[rows], axis=1)[:, :2].T
+        distances = self.centroid_distances[rows]
+        own, rival = distances[:, cluster], np.delete(distances, cluster, axis=1).min(axis=1, initial=np.inf)
         return rows[np.argsort(-own / np.maximum(rival, 1e-300), kind="stable")]
 
     def nearest(self, scores: Floats) -> Indices:
@@ -95,26 +100,36 @@ def available_regions(cohort: Cohort) -> list[str]:
 
 
 def analyze(cohort: Cohort, settings: Settings | None = None, cache: ResultCache | None = None) -> Atlas:
-    """Align the region's landmarks, find their components and cluster the faces."""
+    """Align the region's landmarks or surfaces, find their components and cluster the faces."""
     settings, cache = settings or Settings(), cache or ResultCache()
     chosen = select(cohort, settings.where)
     region = _checked_region(chosen, settings.region)
+    if settings.dense:
+        chosen = well_covered(chosen, region)
     _check_people(chosen, settings)
-    columns = region_indices(chosen.landmarks, region)
+    columns, design = region_indices(chosen.landmarks, region), covariates(chosen, settings.adjust)
     key = _space_key(chosen, region, settings)
-    space = cache.remember(
+    space = sparse = cache.remember(
         ShapeSpace,
-        key,
-        lambda: fit_space(chosen.points[:, columns], covariates(chosen, settings.adjust), settings.keep_size),
+        _space_key(chosen, region, replace(settings, dense=False)),
+        lambda: fit_space(chosen.points[:, columns], design, settings.keep_size),
     )
+    if settings.dense:
+        space = cache.remember(
+            DenseSpace, key, lambda: fit_dense_space(chosen, region, design, settings.keep_size)
+        )
     scores = space.scores[:, : settings.components]
     k = _checked_k(settings.k, scores)
     clusters = cache.remember(Clusters, [key, settings.components, k], lambda: kmeans(scores, k))
-    return Atlas(chosen, replace(settings, region=region, k=k), region, columns, space, clusters, cache)
+    return Atlas(
+        chosen, replace(settings, region=region, k=k), region, columns, space, sparse, clusters, cache
+    )
 
 
 def _space_key(cohort: Cohort, region: str, settings: Settings) -> list[object]:
-    return [cohort.fingerprint, region, settings.keep_size, sorted(settings.adjust)]
+    surfaces = surface_fingerprint(cohort) if settings.dense else None
+    sizeless = None if cohort.sizeless is None else np.flatnonzero(cohort.sizeless).tolist()
+    return [cohort.fingerprint, surfaces, sizeless, region, settings.keep_size, sorted(settings.adjust)]
 
 
 def _checked_region(cohort: Cohort, region: str | None) -> str:
@@ -152,7 +167,7 @@ def _check_people(cohort: Cohort, settings: Settings) -> None:
     for covariate in settings.adjust:
         if covariate not in COVARIATES:
             raise InputError(f'Shapes can be adjusted for {" or ".join(COVARIATES)}, not "{covariate}".')
-        known = int(np.isfinite(ages(cohort)).sum()) if covariate == "age" else count
+        known = int(np.isfinite(ages(cohort) if covariate == "age" else sizes(cohort)).sum())
         if known < MIN_TO_ADJUST:
             raise InputError(
                 f"{cohort.name}: adjusting needs the {covariate} of at least {MIN_TO_ADJUST} subjects, "

@@ -10,7 +10,8 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
-from analysis.arrays import Floats, Indices, Points, Shapes, Surfaces
+from analysis.arrays import Floats, Indices, Points, Shapes
+from analysis.atlas.blending import SurfaceBlender
 from analysis.cohort import Cohort
 from analysis.errors import InputError
 from analysis.shape.procrustes import align, centroid_size, generalized_procrustes
@@ -84,13 +85,12 @@ class Faces:
         landmarks = np.tensordot(weights[used], self.landmarks[used], 1)
         tones = self.cohort.metadata.get("skin_tone") if self.cohort.synthetic else None
         tone = PLAIN_TONE if tones is None else float(tones[rows].mean())
-        if self._surfaces is None:
+        if self._blender is None:
             return self.through(landmarks, tone)
-        vertices = np.tensordot(weights[used].astype(np.float32), self._surfaces[used], 1)
-        return Face(landmarks, vertices.astype(np.float64), tone)
+        return Face(landmarks, self._blender(weights), tone)
 
     def outsider(self, other: Cohort, row: int) -> Face:
-        """Someone from another cohort, in this one's frame. Landmarks that they lack follow their neighbours."""
+        """Someone from another cohort, in this one's frame. Landmarks they lack follow their neighbours."""
         position = {name: column for column, name in enumerate(other.landmarks)}
         shared = np.array([name in position for name in self.cohort.landmarks])
         if shared.sum() < 3 or other.points.shape[2] != self._mean.shape[1]:
@@ -102,11 +102,14 @@ class Faces:
         points, target = other.points[row, columns][None], self._mean[shared]
         sized = self.keep_size and other.in_mm == self.cohort.in_mm
         factor = np.array([self._unit]) if sized else centroid_size(target[None]) / centroid_size(points)
-        placed = replace(align(points, target, scale=False), scale=factor).apply(points)[0]
+        fit = replace(align(points, target, scale=False), scale=factor)
+        placed = fit.apply(points)[0]
         nearest = KDTree(self._mean[shared]).query(self._mean)[1]
         landmarks = self._mean + (placed - self._mean[shared])[nearest]
         landmarks[shared] = placed
-        return self.through(landmarks)
+        if other.surfaces is None or not self.on_template:
+            return self.through(landmarks)
+        return Face(landmarks, fit.apply(other.surfaces[None, row].astype(np.float64))[0])
 
     def through(self, landmarks: Points, tone: float = PLAIN_TONE) -> Face:
         """The face estimated from landmarks in this cohort's frame."""
@@ -127,14 +130,9 @@ class Faces:
         return Face(lifted, vertices, tone)
 
     @cached_property
-    def _surfaces(self) -> Surfaces | None:
-        if self.cohort.surfaces is None:
-            return None
-        fit = self._alignment
-        turn = fit.rotation * fit.scale[:, None, None]
-        moved: Surfaces = self.cohort.surfaces @ turn.astype(np.float32)
-        moved += (fit.target - fit.source @ turn).astype(np.float32)
-        return moved
+    def _blender(self) -> SurfaceBlender | None:
+        surfaces = self.cohort.surfaces
+        return None if surfaces is None else SurfaceBlender(surfaces, self.cohort.filled, self._alignment)
 
     @cached_property
     def _known(self) -> Indices:

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from weakref import WeakValueDictionary
 
 import numpy as np
 
-from analysis.arrays import Mask
-from analysis.cohort import Cohort
+from analysis.arrays import Indices, Mask
+from analysis.cohort import Cohort, Exclusion
 from analysis.errors import InputError
+
+_subsets: WeakValueDictionary[object, Cohort] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
 class Condition:
-    """A column's value is one of `values`. For a column of numbers, a value may be a range: "5..12", "18.."."""
+    """A column's value is one of `values`. In a column of numbers, one may be a range: "5..12", "18.."."""
 
     column: str
     values: tuple[str, ...]
@@ -34,7 +37,17 @@ def select(cohort: Cohort, conditions: Sequence[Condition]) -> Cohort:
     """The people who meet every condition."""
     if not conditions:
         return cohort
-    return cohort.subset(np.flatnonzero(np.all([_meets(cohort, each) for each in conditions], axis=0)))
+    return restrict(cohort, np.flatnonzero(np.all([_meets(cohort, each) for each in conditions], axis=0)))
+
+
+def restrict(cohort: Cohort, rows: Indices, left_out: tuple[Exclusion, ...] = ()) -> Cohort:
+    """Only these rows, in rising order. Atlases of the same people share one copy of their surfaces."""
+    if len(rows) == len(cohort.ids):
+        return cohort
+    key = (cohort, rows.tobytes(), left_out)
+    if (subset := _subsets.get(key)) is None:
+        subset = _subsets[key] = replace(cohort.subset(rows), excluded=(*cohort.excluded, *left_out))
+    return subset
 
 
 def _meets(cohort: Cohort, condition: Condition) -> Mask:

@@ -35,8 +35,8 @@ def implausible_centroids(atlas: Atlas) -> dict[int, str]:
     far = np.median(radii) + FAR * 1.4826 * np.median(np.abs(radii - np.median(radii)))
     reasons = {}
     for cluster, size in enumerate(atlas.clusters.sizes):
-        members = atlas.space.scores[atlas.clusters.labels == cluster]
-        if fault := _disorder(atlas.space.shapes(members.mean(axis=0)[None])[0], atlas.landmarks):
+        centre = (atlas.clusters.labels == cluster) @ atlas.landmark_space.scores / size
+        if fault := _disorder(atlas.landmark_space.shapes(centre[None])[0], atlas.landmarks):
             reasons[cluster] = fault
         elif atlas.centroid_distances[:, cluster].min() > 2 * usual_gap:
             reasons[cluster] = "it averages unlike faces, and no real face resembles it"

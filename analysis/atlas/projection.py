@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.arrays import Floats, Indices
 from analysis.atlas.build import Atlas
+from analysis.atlas.dense import DenseSpace
 from analysis.atlas.space import covariates
 from analysis.cohort import Cohort
 from analysis.errors import InputError
@@ -23,7 +24,7 @@ class Projection:
 
 
 def project(atlas: Atlas, newcomers: Cohort) -> Projection:
-    """The scores and nearest centroids of faces that have the landmarks of the atlas's region."""
+    """The scores and nearest centroids of faces that have the region's landmarks, or its surface."""
     cohort, settings = atlas.cohort, atlas.settings
     theirs, ours = newcomers.points.shape[2], cohort.points.shape[2]
     if theirs != ours:
@@ -31,7 +32,10 @@ def project(atlas: Atlas, newcomers: Cohort) -> Projection:
     if (settings.keep_size or "size" in settings.adjust) and newcomers.in_mm != cohort.in_mm:
         raise InputError(f"This atlas uses size, and only one of it and {newcomers.name} is in millimetres.")
     sized = _with_landmarks(newcomers, cohort.landmarks) if "size" in settings.adjust else newcomers
-    shapes = _with_landmarks(newcomers, atlas.landmarks).points
+    if isinstance(atlas.space, DenseSpace):
+        shapes = atlas.space.shapes_of(newcomers, atlas.region)
+    else:
+        shapes = _with_landmarks(newcomers, atlas.landmarks).points
     scores = atlas.space.place(shapes, covariates(sized, settings.adjust), settings.keep_size)
     distances = centroid_distances(scores[:, : settings.components], atlas.clusters.centroids)
     outside = distances.min(axis=1) > atlas.centroid_distances.min(axis=1).max() * (1 + 1e-6)

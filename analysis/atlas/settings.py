@@ -20,3 +20,5 @@ class Settings:
     adjust: tuple[str, ...] = ()
     """Which of COVARIATES to take out of the shapes before PCA."""
     where: tuple[Condition, ...] = ()
+    dense: bool = False
+    """Analyse the region's whole surface and not only its landmarks. The cohort must have surfaces."""

@@ -29,7 +29,7 @@ class ShapeSpace(PCA):
     """(covariates, variables): what was taken out of the shapes. Empty when nothing was."""
 
     def shapes(self, scores: Floats) -> Shapes:
-        """The region's landmarks at these (subjects, components) scores, in the mean's frame."""
+        """The region's points at these (subjects, components) scores, in the mean's frame."""
         return self.mean + self.inverse_transform(scores).reshape(len(scores), *self.mean.shape)
 
     def place(self, shapes: Shapes, covariates: Floats, keep_size: bool) -> Floats:
@@ -39,11 +39,14 @@ class ShapeSpace(PCA):
         return self.transform(tangent - design @ self.covariate_effects)
 
 
-def fit_space(shapes: Shapes, covariates: Floats, keep_size: bool) -> ShapeSpace:
+def fit_space(shapes: Shapes, covariates: Floats, keep_size: bool, most: int | None = None) -> ShapeSpace:
     """`covariates` is (subjects, any number). Someone who lacks one is not adjusted for it."""
     procrustes = generalized_procrustes(shapes, scale=not keep_size)
-    tangent = procrustes.tangent
-    if np.ptp(tangent, axis=0).max() <= IDENTICAL * np.linalg.norm(procrustes.mean):
+    tangent, mean = procrustes.tangent, procrustes.mean
+    size, distance = procrustes.centroid_size, procrustes.distance
+    # The aligned shapes are as large as the data, and PCA needs the room.
+    del procrustes
+    if np.ptp(tangent, axis=0).max() <= IDENTICAL * np.linalg.norm(mean):
         raise InputError("All the subjects have exactly the same shape, so there is no variation to analyse.")
     means = np.nanmean(covariates, axis=0)
     limits = np.array([np.nanmin(covariates, axis=0), np.nanmax(covariates, axis=0)])
@@ -51,12 +54,12 @@ def fit_space(shapes: Shapes, covariates: Floats, keep_size: bool) -> ShapeSpace
     effects = np.linalg.pinv(design, rcond=1e-9) @ tangent
     if len(effects):
         tangent -= design @ effects
-    pca = fit_pca(tangent)
+    pca = fit_pca(tangent, most)
     return ShapeSpace(
         **vars(pca),
-        mean=procrustes.mean,
-        centroid_size=procrustes.centroid_size,
-        distance=procrustes.distance,
+        mean=mean,
+        centroid_size=size,
+        distance=distance,
         covariate_means=means,
         covariate_range=limits,
         covariate_effects=effects,
@@ -70,8 +73,14 @@ def covariates(cohort: Cohort, adjust: tuple[str, ...]) -> Floats:
         age = np.log1p(np.maximum(ages(cohort), 0))
         columns += [age, age**2]
     if "size" in adjust:
-        columns.append(np.log(centroid_size(cohort.points)))
+        columns.append(np.log(sizes(cohort)))
     return np.array(columns).reshape(len(columns), len(cohort.ids)).T
+
+
+def sizes(cohort: Cohort) -> Floats:
+    """The centroid size of all the landmarks, with NaN where the size is unknown."""
+    size = centroid_size(cohort.points)
+    return size if cohort.sizeless is None else np.where(cohort.sizeless, np.nan, size)
 
 
 def ages(cohort: Cohort) -> Floats:

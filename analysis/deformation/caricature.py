@@ -120,7 +120,7 @@ class _Guard:
             held = _skin_stiffness().diagonal() * (1 + self._stiffness)
             unit, present = np.minimum(held[one], held[two]), self._ties[one, two]
             added = np.clip(STIFFEN**2 * present, unit, STIFFEST * unit)
-            self._ties += sparse.csr_array((added, (one, two)), shape=self._ties.shape)
+            self._ties = self._ties + sparse.csr_array((added, (one, two)), shape=self._ties.shape)
 
     def _eased(self, wanted: Points) -> Points:
         """The push nearest to the one wanted, given the springs, and differing from it smoothly."""

@@ -29,7 +29,8 @@ def least_area(start: Points, push: Points, triangles: Triangles, facing: Points
     constant, square = _dot(side, two), _dot(push_side, push_two)
     linear = _dot(side, push_two) + _dot(push_side, two)
     at = np.clip(np.divide(-linear, 2 * square, out=np.ones_like(square), where=square > 0), 0, 1)
-    return 1 + np.divide(linear * at + square * at**2, constant, out=np.zeros_like(at), where=constant > 0)
+    change = np.divide(linear * at + square * at**2, constant, out=np.zeros_like(at), where=constant > 0)
+    return np.asarray(1 + change)
 
 
 def cuts(points: Points) -> Indices:
@@ -50,8 +51,9 @@ def cuts(points: Points) -> Indices:
     while levels[-1].shape[1] > 2:
         levels.append(np.minimum(levels[-1][:, ::2], levels[-1][:, 1::2]))
     one = two = np.zeros(1, dtype=np.intp)
+    halves: Indices = np.array([[0, 0, 1, 1], [0, 1, 0, 1]])[:, :, None]
     for boxes in reversed(levels):
-        one, two = (2 * one + [[0], [0], [1], [1]]).ravel(), (2 * two + [[0], [1], [0], [1]]).ravel()
+        one, two = (2 * one + halves[0]).ravel(), (2 * two + halves[1]).ravel()
         first, second = boxes.take(one, axis=1), boxes.take(two, axis=1)
         reach = first[:6] + second[6:], second[:6] + first[6:]
         touch = (np.maximum(reach[0][:3], reach[1][:3]) <= 0).all(axis=0)

@@ -40,7 +40,7 @@ def surface_heatmap(reference: Points, target: Points, measure: str) -> Heatmap:
 def surface_parts() -> dict[str, Mask]:
     """The template's triangles of visible skin in each region, and in "all"."""
     template = load_template()
-    skin = (template.skin & (template.crop["all"] >= 0))[template.triangles].all(axis=1)
+    skin = np.asarray((template.skin & (template.crop["all"] >= 0))[template.triangles].all(axis=1))
     weights = {part: template.region_weight[part][template.triangles].mean(axis=1) for part in PARTS}
     return {part: skin & (weight > 0.5) for part, weight in weights.items()} | {"all": skin}
 

@@ -23,7 +23,7 @@ class Strain:
     def sphericity(self) -> Floats:
         """1 if the triangle keeps its shape, 0 if it collapses (after Ansari and Delp)."""
         total = self.major + self.minor
-        return 2 * np.sqrt(self.major * self.minor) / np.where(total == 0, 1, total)
+        return np.asarray(2 * np.sqrt(self.major * self.minor) / np.where(total == 0, 1, total))
 
     @property
     def area_change(self) -> Floats:

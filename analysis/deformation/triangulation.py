@@ -11,7 +11,7 @@ from analysis.template.catalogue import load_catalogue
 
 # Points closer than this share of the width, as the two edges of closed lips are, would make slivers.
 TOO_CLOSE = 0.012
-# In degrees. Delaunay's triangles fill the convex hull, so a hollow in the outline gets sharper ones than this.
+# In degrees. Delaunay's triangles fill the convex hull, so a hollow in the outline gets sharper ones.
 SLIVER = 12
 
 

@@ -43,7 +43,7 @@ class Evidence:
     separation: float
     """The gap in SDs of the null."""
     stability: float
-    """The least stable group's mean Jaccard overlap, 0 to 1; with only one group, the least stable cluster's."""
+    """The least stable group's mean Jaccard overlap, 0 to 1; with one group, the least stable cluster's."""
     valley: float
     """Density between the least distinct two groups over the density inside them; 1 if there is no valley."""
     smallest: int
@@ -81,7 +81,7 @@ def weigh_evidence(scores: Floats, k: int, labels: Indices | None = None) -> Evi
 
 
 def suggest_k(scores: Floats) -> Suggestion:
-    """The smallest k that shows the most groups. It exceeds their number if k-means slices a large one first."""
+    """The smallest k that shows the most groups. It exceeds their number if k-means slices a large one."""
     sample = scores[spread_rows(scores, SAMPLE), :COMPONENTS]
     tried = range(2, min(MAX_K, len(np.unique(sample, axis=0)), len(sample) // MIN_MEMBERS) + 1)
     promised = {k: _count(find_groups(sample, kmeans(sample, k, STARTS).labels, k)[0]) for k in tried}
@@ -127,7 +127,7 @@ def _in_words(groups: Indices) -> str:
     for place, clusters in enumerate(clusters for clusters in members if len(clusters) > 1):
         population = "a separate one" if place else "one continuous population"
         clauses.append(f"{_named(list(clusters))} are slices of {population}")
-    if odd := list(np.flatnonzero(groups == ODD)):
+    if odd := np.flatnonzero(groups == ODD).tolist():
         clauses.append(f"{_named(odd)} {'has' if len(odd) == 1 else 'have'} too few faces to judge")
     return "; ".join(clauses).capitalize() + "."
 

@@ -15,7 +15,7 @@ from analysis.arrays import Floats, Indices, Mask
 # A smaller cluster is a few odd faces, not a group.
 MIN_MEMBERS = 4
 ODD = -1
-# A valley is at most this share as dense as the sparser of its sides. Two like Gaussians 3 SD apart give 0.64.
+# A valley is at most this share as dense as its sparser side. Two like Gaussians 3 SD apart give 0.64.
 DEEP = 0.6
 # Low, because many stretches and several k are tried.
 CHANCE = 5e-4
@@ -65,7 +65,7 @@ def _valley(sample: Floats, one: Mask, two: Mask) -> Valley:
     line, offsets = end - start, sample - start
     along = offsets @ line / (line @ line)
     aside = np.einsum("nc,nc->n", offsets, offsets) / (line @ line) - along**2
-    # Each member is placed on the line drawn without it. With many components, any face pulls the line its way.
+    # Each member is placed on the line drawn without it. With many components, any face pulls it its way.
     for members, own, other in ((one, start, end), (two, end, start)):
         without = own - (sample[members] - own) / (members.sum() - 1)
         lines = other - without

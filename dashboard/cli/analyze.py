@@ -32,6 +32,7 @@ def run(options: Namespace) -> None:
     # The demo takes no scheme, units or metadata, so those given with it are meant for the new faces.
     cohort = load_cohort() if options.project and options.source == DEMO else load(options)
     atlas = analyze(cohort, settings, cache_for(options.source))
+    console.warn(f"Left out: {each.reason}" for each in atlas.cohort.excluded[len(cohort.excluded) :])
     newcomers = _place(atlas, cohort, options) if options.project else None
     faces = Faces(atlas.cohort, settings.keep_size)
     summary = summarise(atlas, faces)
@@ -59,6 +60,7 @@ def _document(atlas: Atlas, summary: Summary) -> dict[str, object]:
     return {
         "ids": cohort.ids,
         "landmarks": atlas.landmarks,
+        "surface_points": len(space.mean) if atlas.settings.dense else None,
         "centroid_size": space.centroid_size.tolist(),
         "procrustes_distance": space.distance.tolist(),
         "percent_variance": space.percent_variance.tolist(),
@@ -100,9 +102,10 @@ def _lines(atlas: Atlas, faces: Faces, summary: Summary) -> Iterator[str]:
     cohort, settings, space = atlas.cohort, atlas.settings, atlas.space
     left_out = f" ({len(cohort.excluded):,} more left out)" if cohort.excluded else ""
     adjusted = f", adjusted for {' and '.join(settings.adjust)}" if settings.adjust else ""
+    kind = "points spread over the surface" if settings.dense else "landmarks"
     yield (
         f"{cohort.name}: {len(cohort.ids):,} people{left_out}. Region {atlas.region}: "
-        f"{len(atlas.landmarks):,} landmarks in {cohort.points.shape[2]}D, "
+        f"{len(space.mean):,} {kind} in {cohort.points.shape[2]}D, "
         f"size {'kept' if settings.keep_size else 'removed'}{adjusted}."
     )
     if cohort.synthetic:

@@ -39,4 +39,5 @@ def settings_of(options: Namespace) -> Settings:
         keep_size=options.keep_size,
         adjust=tuple(sorted(set(options.adjust))),
         where=parse_conditions(options.where),
+        dense=options.dense,
     )
