@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,8 @@ LEAST_LENGTH = 0.2
 LEAST_ANGLE = 0.5
 # A point has moved visibly when it has by this share of the shape's radius: about 1 mm on a whole face.
 LEAST_SHIFT = 0.025
+# Where nothing reaches those, differences down to this share of them still tell clusters apart.
+FAINT = 0.2
 # This many faces give an SD to 2%, which is ample for putting words in order.
 SPREAD_SAMPLE = 2000
 MOST_NAME_PARTS = 3
@@ -58,10 +60,12 @@ def differences(
     in_mm: bool,
     spread: Mapping[str, float] | None = None,
     region: str = "all",
+    share: float = 1.0,
 ) -> list[Difference]:
     """What is worth saying of two (k, d) faces in any pose, the largest in SDs first.
 
     Faces of unknown size are first brought to the same size. `region` is one of the catalogue's REGIONS.
+    `share` scales how large a difference must be.
     """
     values = _values(names, np.stack([face, against]), in_mm)
     inside = {names[index] for index in region_indices(names, region)}
@@ -74,7 +78,7 @@ def differences(
         value, usual = values[key].tolist()
         least = LEAST_ANGLE if measure.is_angle else LEAST_LENGTH
         sds = (value - usual) / max((spread or {}).get(key, measure.spread), measure.least_sd, least)
-        if abs(value - usual) >= least and abs(sds) >= LEAST_SDS:
+        if abs(value - usual) >= share * least and abs(sds) >= share * LEAST_SDS:
             words = measure.more if sds > 0 else measure.less
             found.append(Difference(key, words, _amount(measure, value, usual, in_mm), sds))
     return sorted(found, key=lambda item: -abs(item.sds))
@@ -96,9 +100,10 @@ def describe(
     found = differences(names, face, against, in_mm, spread, region)
     if found:
         return ", ".join(item.text for item in found[:most])
-    moved = _moved_points(names, face, against, region)[:most]
+    moved = [point for point, _ in _moved_points(names, face, against, region)[:most]]
     if not moved:
-        return AVERAGE
+        faint = _faint(names, face, against, in_mm, spread, region)[: min(most, 2)]
+        return "; ".join(filter(None, (AVERAGE, ", ".join(item.text for item in faint))))
     if any(name in load_catalogue() for name in names):
         return f"no clinical measurement stands out; differs most at {_listed(moved)}"
     return f"differs most at {_listed(moved)}"
@@ -115,9 +120,10 @@ def cluster_names(
     """A short name for each of (clusters, k, d) mean faces, no two alike."""
     parts = []
     for mean in means:
-        words = [item.words for item in differences(names, mean, against, in_mm, spread, region)]
-        points = _moved_points(names, mean, against, region)[:1]
-        parts.append(words or [f"differs at {point}" for point in points] or [AVERAGE])
+        compared = (names, mean, against, in_mm, spread, region)
+        words = [item.words for item in (*differences(*compared), *_faint(*compared))]
+        points = _moved_points(names, mean, against, region, FAINT)
+        parts.append(words or [f"{point.removeprefix('the ')} {way}" for point, way in points] or [AVERAGE])
     titles = []
     for index, words in enumerate(parts):
         others = parts[:index] + parts[index + 1 :]
@@ -129,6 +135,20 @@ def cluster_names(
         f"{title} ({titles[: index + 1].count(title)})" if counts[title] > 1 else title
         for index, title in enumerate(titles)
     )
+
+
+def _faint(
+    names: Sequence[str],
+    face: Points,
+    against: Points,
+    in_mm: bool,
+    spread: Mapping[str, float] | None,
+    region: str,
+) -> list[Difference]:
+    """The differences that are too small for `differences`, as "slightly wider mouth"."""
+    clear = {item.key for item in differences(names, face, against, in_mm, spread, region)}
+    found = differences(names, face, against, in_mm, spread, region, FAINT)
+    return [replace(item, words=f"slightly {item.words}") for item in found if item.key not in clear]
 
 
 def _values(names: Sequence[str], shapes: Shapes, in_mm: bool) -> dict[str, Floats]:
@@ -159,22 +179,30 @@ def _amount(measure: Measure, value: float, usual: float, in_mm: bool) -> str:
     return f"{number_text(percent, signed=True, decimals=int(abs(percent) < 1))}%"
 
 
-def _moved_points(names: Sequence[str], face: Points, against: Points, region: str) -> list[str]:
-    """The region's points that lie visibly apart once the faces are laid over each other, furthest first."""
+def _moved_points(
+    names: Sequence[str], face: Points, against: Points, region: str, share: float = 1.0
+) -> list[tuple[str, str]]:
+    """The region's points that lie visibly apart once the faces are laid over each other, furthest first.
+
+    With each goes whether it has moved away from the shape's middle or toward it, which holds in any pose.
+    """
     columns: Indices = region_indices(names, region)
     if len(columns) < 3:
         return []
     face, against = face[None, columns], against[columns]
-    shift = np.linalg.norm(align(face, against).apply(face)[0] - against, axis=1)
+    placed = align(face, against).apply(face)[0]
+    shift = np.linalg.norm(placed - against, axis=1)
+    outward = ((placed - against) * (against - against.mean(axis=0))).sum(axis=1) > 0
     radius = centroid_size(against[None])[0] / np.sqrt(len(columns))
-    order = np.argsort(-shift, kind="stable")[: np.count_nonzero(shift > LEAST_SHIFT * radius)]
-    catalogue = load_catalogue()
-    return [
-        f"the {catalogue[name].label[0].lower()}{catalogue[name].label[1:]}"
-        if name in catalogue
-        else f"point {name}"
-        for name in (names[column] for column in columns[order])
-    ]
+    order = np.argsort(-shift, kind="stable")[: np.count_nonzero(shift > share * LEAST_SHIFT * radius)]
+    return [(_point_name(names[columns[at]]), "further out" if outward[at] else "further in") for at in order]
+
+
+def _point_name(name: str) -> str:
+    if name not in load_catalogue():
+        return f"point {name}"
+    label = load_catalogue()[name].label
+    return f"the {label[0].lower()}{label[1:]}"
 
 
 def _listed(items: Sequence[str]) -> str:

@@ -68,6 +68,20 @@ def test_cluster_names_are_as_short_as_stays_distinct(usual, wide):
     )
 
 
+def test_clusters_that_differ_little_are_still_named_for_how(usual):
+    wider, narrower = (moved(usual, chR=[-by, 0, 0], chL=[by, 0, 0]) for by in (0.25, -0.25))
+    names = cluster_names(NAMES, np.stack([wider, narrower]), usual, True, region="mouth")
+    assert names == ("Slightly wider mouth", "Slightly narrower mouth")
+    assert describe(NAMES, wider, usual, True, most=1) == "close to average; slightly wider mouth (+0.5 mm)"
+
+
+def test_clusters_of_other_shapes_are_named_for_the_way_that_a_point_moves():
+    ring = np.array([[np.cos(turn), np.sin(turn)] for turn in np.arange(12) * np.pi / 6])
+    means = np.stack([ring * (1 + by * (np.arange(12) == 6)[:, None]) for by in (0.02, -0.02)])
+    names = cluster_names([str(n) for n in range(1, 13)], means, ring, False)
+    assert names == ("Point 7 further out", "Point 7 further in")
+
+
 def test_make_up_counts_only_the_rows_given():
     cohort = cohort_of(
         np.zeros((5, len(NAMES), 3)),
