@@ -19,6 +19,7 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
+from flask import current_app
 
 from analysis.errors import InputError
 from analysis.study.material import Progress
@@ -35,7 +36,7 @@ CANCELLED = "Cancelled."
 
 
 class Cancelled(BaseException):
-    """Raised in the worker by its next report of progress. No `except Exception` on the way can swallow it."""
+    """Raised in the worker by its next report of progress. No `except Exception` can swallow it."""
 
 
 class Job(Generic[T]):
@@ -79,14 +80,18 @@ class Task(Generic[T]):
         self.name = name
         self.done = f"{name}-done"
         """A dcc.Store that changes when a job has succeeded."""
-        self._jobs: dict[str, Job[T]] = {}
+
+    @property
+    def _jobs(self) -> dict[str, Job[T]]:
+        jobs: dict[str, Job[T]] = current_app.extensions.setdefault(f"jobs of {self.name}", {})
+        return jobs
 
     def latest(self) -> Job[T] | None:
         """The visitor's last job, running or not."""
         return self._jobs.get(visitor().session)
 
     def start(self, work: Work[T], words: str, about: str = "") -> None:
-        """Run `work(progress)`, cancelling the visitor's earlier job. `progress(share, words)` raises on Cancel."""
+        """Run `work(progress)` in place of the visitor's earlier job. `progress` raises on Cancel."""
         self.forget()
         job = self._jobs[visitor().session] = Job(work, words, about)
         set_props(f"{self.name}-panel", {"children": self._watch(job)})
@@ -97,13 +102,13 @@ class Task(Generic[T]):
             job.cancelled = True
 
     def panel(self, about: str = "") -> Component:
-        """It picks up a job `about` the same thing (a study, say) that was left running on an earlier visit."""
+        """It picks up a job `about` the same thing (a study, say) that an earlier visit left running."""
         job = self.latest()
         watched = self._watch(job) if job and job.about == about and not job.reported else None
         return html.Div([dcc.Store(id=self.done), html.Div(watched, id=f"{self.name}-panel")])
 
     def result(self, done: str | None) -> T:
-        """The result that `done` announces. The callback stops here if there is none, as when a page opens."""
+        """The result that `done` announces. With none, as when a page opens, the callback stops here."""
         job = self.latest()
         if job is None or job.id != done or job.running or job.problem:
             raise PreventUpdate

@@ -1,0 +1,1 @@
+"""The Data page: importing, the quality report, and looking after a study."""
