@@ -39,6 +39,8 @@ class Grouping:
     """(n,) text; empty for someone in no group."""
     region: str = "all"
     """The part of the face to show: one of the catalogue's REGIONS."""
+    aligned: Faces | None = None
+    """The cohort's faces at one size, if they are at hand. Surfaces are large."""
 
     @cached_property
     def groups(self) -> dict[str, Mask]:
@@ -50,7 +52,7 @@ class Grouping:
     @cached_property
     def faces(self) -> Faces:
         """All of one size, so that size is no clue."""
-        return Faces(self.cohort, keep_size=False)
+        return self.aligned or Faces(self.cohort, keep_size=False)
 
     @cached_property
     def matcher(self) -> Matcher:

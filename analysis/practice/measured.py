@@ -94,7 +94,7 @@ class MeasuredSigns:
         sign = load_signs()[hpo]
         key = sign.measure or ""
         values, sd = self._assessment.measurements.values[key], self._assessment.scores[key].sd[row]
-        return float(sign.direction * (values[row] - values[peers].mean()) / sd)
+        return float(sign.direction * (values[row] - np.nanmean(values[peers])) / sd)
 
 
 def _exaggerated(face: Face, average: Face, factor: float, names: Sequence[str]) -> Face:

@@ -26,7 +26,7 @@ PRAGMA secure_delete = ON;
 
 def record(learner: str, result: Result) -> None:
     """Add a result. Names that differ only in letter case or spacing are one learner."""
-    name, key = _tidy(learner), _key(learner)
+    name, key = tidy(learner), _key(learner)
     row = (key, result.kind, result.topic, result.correct, result.answer, result.given, result.error_mm)
     with _database() as database:
         database.execute("INSERT OR IGNORE INTO learner VALUES (?, ?)", (key, name))
@@ -54,7 +54,8 @@ def forget(learner: str) -> None:
         database.execute("DELETE FROM learner WHERE key = ?", (_key(learner),))
 
 
-def _tidy(learner: str) -> str:
+def tidy(learner: str) -> str:
+    """A name as it is kept."""
     name = " ".join(unicodedata.normalize("NFC", learner).split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise InputError(f"A learner's name needs 1 to {LONGEST_NAME} characters, and this has {len(name)}.")
@@ -62,7 +63,7 @@ def _tidy(learner: str) -> str:
 
 
 def _key(learner: str) -> str:
-    return _tidy(learner).casefold()
+    return tidy(learner).casefold()
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,6 +15,9 @@ NONE = "none"
 # In mm. Our convention, a little over the 1.14 mm between two observers' means in White et al. 2019
 # (Sci Rep 9:6085), since one placement is rougher than a mean of three.
 CLOSE_ENOUGH = 2.0
+
+Response: TypeAlias = str | Points | list[float]
+"""A choice's key or, in the landmark drill, a point (x, y, z) in the frame of the face."""
 
 
 class Kind(StrEnum):
@@ -94,8 +98,7 @@ class Result:
     error_mm: float | None = None
 
 
-def mark(item: Item, response: str | Points | list[float]) -> Result:
-    """Mark a choice's key or, in the landmark drill, a point (x, y, z) in the frame of the face."""
+def mark(item: Item, response: Response) -> Result:
     kind = item.question.kind
     if isinstance(item.answer, str):
         if not isinstance(response, str) or response not in [choice.key for choice in item.question.choices]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -58,25 +58,36 @@ class Practice:
 
         The same arguments give the same round, so the seed must be kept from the browser as the answers are.
         """
+        rng, skills, items = np.random.default_rng(seed), skills_from(history), []
+        for kind in self.plan(kinds, rng, length):
+            items.append(self.item(kind, skills, rng))
+            skills = replace(skills, asked=skills.asked | {items[-1].topic})
+        return items
+
+    def plan(self, kinds: Sequence[Kind], rng: np.random.Generator, length: int = ROUND) -> list[Kind]:
+        """The kind of each question in a round."""
         for kind in kinds:
             if kind in self.unavailable:
                 raise InputError(self.unavailable[kind])
         mix = [kind for kind in _MIX if kind in (kinds or _MIX) and kind not in self.unavailable]
-        rng, skills, items = np.random.default_rng(seed), skills_from(history), []
-        for place in rng.permutation(length):
-            items.append(self._item(mix[place % len(mix)], skills, rng))
-            skills = replace(skills, asked=skills.asked | {items[-1].topic})
-        return items
+        return [mix[place % len(mix)] for place in rng.permutation(length)]
 
     @cached_property
     def _signs(self) -> SignSource:
         if self.assessment is None or self.assessment.cohort.synthetic:
             return GeneratedSigns()
-        return MeasuredSigns(self.assessment)
+        return _measured(self.assessment)
 
-    def _item(self, kind: Kind, skills: Skills, rng: np.random.Generator) -> Item:
+    def item(self, kind: Kind, skills: Skills, rng: np.random.Generator) -> Item:
+        """One question of a kind that can be asked."""
         if kind is Kind.GROUP and self.grouping is not None:
             return group_question(self.grouping, skills, rng)
         if kind is Kind.LANDMARK:
             return landmark_question(skills, rng)
         return (name_question if kind is Kind.NAME else pair_question)(self._signs, skills, rng)
+
+
+@lru_cache(maxsize=2)
+def _measured(assessment: Assessment) -> MeasuredSigns:
+    """Aligning a study's surfaces is slow, and every learner needs the same."""
+    return MeasuredSigns(assessment)

@@ -13,7 +13,7 @@ from analysis.practice.questions import NONE, Choice, Explanation, Item, Kind, Q
 from analysis.practice.skills import Skills
 
 MOST_SIGNS = 4
-SIDES = (Choice("left", "The face on the left"), Choice("right", "The face on the right"))
+SIDES = (Choice("left", "Face A"), Choice("right", "Face B"))
 _TYPICAL = Choice(NONE, "None of these: a typical face")
 # Signs are offered against others of the same part of the face, since those are what people confuse.
 _PARTS = {"mouth": "mouth", "philtrum": "mouth", "nose": "nose", "eyes": "eyes", "chin": "all", "face": "all"}

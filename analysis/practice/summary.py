@@ -55,9 +55,9 @@ def standings(history: Sequence[Result], kinds: Sequence[Kind] = (Kind.NAME, Kin
     levels, rows = skills_from(history).levels, []
     for topic, results in by_topic.items():
         errors = [result.error_mm for result in results if result.error_mm is not None]
-        right, label = sum(result.correct for result in results), _label(results[0].kind, topic)
+        right, name = sum(result.correct for result in results), label(results[0].kind, topic)
         rows.append(
-            Standing(topic, label, len(results), right, levels[topic], median(errors) if errors else None)
+            Standing(topic, name, len(results), right, levels[topic], median(errors) if errors else None)
         )
     return sorted(rows, key=lambda row: (row.accuracy, -row.asked, row.label))
 
@@ -72,10 +72,11 @@ def confusion(history: Sequence[Result], grouping: str | None = None) -> Confusi
     counts = np.zeros((len(keys), len(keys)), dtype=np.intp)
     for result in results:
         counts[keys.index(result.answer), keys.index(result.given)] += 1
-    return Confusion(tuple(_label(kind, key) for key in keys), counts)
+    return Confusion(tuple(label(kind, key) for key in keys), counts)
 
 
-def _label(kind: Kind, key: str) -> str:
+def label(kind: Kind, key: str) -> str:
+    """A topic or an answer in words."""
     if kind is Kind.GROUP:
         return key
     if kind is Kind.LANDMARK:

@@ -4,6 +4,8 @@ import { AtlasPage } from "./atlas/page";
 import { ServerSource } from "./atlas/source";
 import * as data from "./data";
 import { Hosts } from "./hosts";
+import { LearnPage } from "./learn/page";
+import { PracticePage } from "./practice/page";
 import type { Template } from "./stage/scene";
 import { openStage } from "./stage/stage";
 import { DEFAULTS, encode, SETTINGS, type State, Store } from "./state";
@@ -31,6 +33,8 @@ async function start(): Promise<void> {
   window.faceatlas = { store, stage };
   new Hosts(store, stage);
   new AtlasPage(store, stage, (settings) => new ServerSource(settings));
+  new LearnPage(store, stage);
+  new PracticePage(store, stage);
   store.subscribe((changed) => changed.some((field) => ["page", "section", ...SETTINGS].includes(field)) && tellDash());
   tellDash();
   for (const part of [data, teach, tour]) part.install(store);

@@ -37,6 +37,11 @@ export const DEFAULTS = {
   from: "mean",
   heat: "sphericity",
   triangles: false,
+  // What the Learn page shows (dashboard/learn/topics.py), and on whom.
+  topic: "",
+  age: 8,
+  sex: "female",
+  tone: 0.3,
   // Which section of another page is open.
   section: "",
 };
@@ -46,7 +51,7 @@ export type Field = keyof State;
 export const SETTINGS: Field[] = ["study", "region", "k", "size", "adjust", "where"];
 
 /** Dragging changes these many times a second, so they replace the history entry instead of adding one. */
-const CONTINUOUS: Field[] = ["camera", "morph", "sd", "strength", "playing"];
+const CONTINUOUS: Field[] = ["camera", "age", "tone", "morph", "sd", "strength", "playing"];
 
 type Listener = (changed: Field[]) => void;
 

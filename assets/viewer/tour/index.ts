@@ -1,3 +1,120 @@
+// A one-minute tour. It is offered once, covers nothing that it speaks of, and leaves the page working.
+
+import { html, nothing, render } from "lit-html";
 import type { Store } from "../state";
 
-export function install(_store: Store): void {}
+const SEEN = "faceatlas-tour";
+
+/** A step whose element this visitor does not have is left out. */
+const STEPS: [selector: string, title: string, words: string][] = [
+  [
+    "#map .scatter",
+    "A map of faces",
+    "Faces that are alike lie close together, and the colours are clusters. Click anywhere on the map to see that face.",
+  ],
+  [
+    "#viewer .theatre",
+    "The face",
+    "Drag to turn it; scroll or pinch to zoom. A yellow label tells you when a face is simulated or estimated.",
+  ],
+  [
+    "#viewer .tabs .segments",
+    "Five ways to look",
+    "Compare the clusters, watch how faces vary, exaggerate a face, or colour where it differs.",
+  ],
+  [
+    "#notes",
+    "In clinical words",
+    "What sets the chosen face apart. For one person there are measurements and signs: click one to draw it. A sign is never a diagnosis.",
+  ],
+  [
+    "header button[name=learn]",
+    "Learn the signs",
+    "Each sign has a definition, a place to look, and a slider from typical to marked.",
+  ],
+  ["header button[name=practice]", "Practise", "Short rounds of questions that explain every answer and adapt to you."],
+  [
+    "header button[name=data]",
+    "Bring your own faces",
+    "Import landmarks, 3D scans or photographs. Nothing leaves this computer unless you share it.",
+  ],
+];
+
+export function install(store: Store): void {
+  const card = Object.assign(document.createElement("section"), { id: "tour", ariaLabel: "Tour", ariaLive: "polite" });
+  const restart = Object.assign(document.createElement("button"), { id: "tour-start", textContent: "Tour" });
+  document.body.append(card);
+  document.getElementById("header-tools")!.append(restart);
+  let [steps, at] = [STEPS, -1];
+  let lit: Element | null = null;
+
+  function close(): void {
+    localStorage.setItem(SEEN, "seen");
+    if (card.contains(document.activeElement)) restart.focus();
+    card.hidden = true;
+    light(null);
+  }
+
+  function light(element: Element | null): void {
+    lit?.removeAttribute("data-toured");
+    (lit = element)?.setAttribute("data-toured", "");
+  }
+
+  function begin(): void {
+    localStorage.setItem(SEEN, "seen");
+    store.set({ page: "atlas" });
+    steps = STEPS.filter(
+      ([selector]) => selector.startsWith("#") || document.querySelector(selector)?.checkVisibility(),
+    );
+    show(0);
+  }
+
+  function show(step: number): void {
+    at = step;
+    const [selector, title, words] = steps[at];
+    const last = at === steps.length - 1;
+    light(document.querySelector(selector));
+    lit?.scrollIntoView({ block: "nearest" });
+    card.hidden = false;
+    render(
+      html`<p class="quiet">${at + 1} of ${steps.length}</p>
+        <h2>${title}</h2>
+        <p>${words}</p>
+        <div class="row">
+          <button class="primary" @click=${() => (last ? close() : show(at + 1))}>${last ? "Done" : "Next"}</button>
+          ${at ? html`<button @click=${() => show(at - 1)}>Back</button>` : nothing}
+          ${last ? nothing : html`<button @click=${close}>End the tour</button>`}
+        </div>`,
+      card,
+    );
+    place();
+    card.querySelector<HTMLElement>(".primary")!.focus();
+  }
+
+  /** Below the element, or else beside it, or else at the foot of the window. */
+  function place(): void {
+    const box = lit?.getBoundingClientRect();
+    if (!box) return card.removeAttribute("style");
+    const [width, height] = [card.offsetWidth + 12, card.offsetHeight + 12];
+    const within = (value: number, room: number) => Math.max(12, Math.min(value, room));
+    const beside = box.left > width ? box.left - width : box.right + 12;
+    const below = box.bottom + 12 + height < innerHeight;
+    const [left, top] = below ? [box.left, box.bottom + 12] : [beside, box.top + 40];
+    card.style.inset = `${within(top, innerHeight - height)}px auto auto ${within(left, innerWidth - width)}px`;
+  }
+
+  restart.addEventListener("click", begin);
+  addEventListener("resize", place);
+  addEventListener("keydown", ({ key }) => key === "Escape" && !card.hidden && close());
+  store.subscribe((changed) => changed.includes("page") && !card.hidden && close());
+  // Someone who was sent to another page came for that page.
+  card.hidden = localStorage.getItem(SEEN) !== null || store.state.page !== "atlas";
+  render(
+    html`<h2>New to Faceatlas?</h2>
+      <p>A one-minute tour shows where things are.</p>
+      <div class="row">
+        <button class="primary" @click=${begin}>Take the tour</button><button @click=${close}>No, thanks</button>
+      </div>`,
+    card,
+  );
+}

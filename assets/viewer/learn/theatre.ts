@@ -1,0 +1,90 @@
+// The stage with its controls, as the Learn and Practice pages show it.
+
+import { html, nothing, render, type TemplateResult } from "lit-html";
+import { slider, tick } from "../controls";
+import { NO_WEBGL, presets } from "../hosts";
+import { PRESETS } from "../stage/orbit";
+import { between, type Scene } from "../stage/scene";
+import type { Stage } from "../stage/stage";
+import { SETTINGS, type Store } from "../state";
+
+export interface Served extends Scene {
+  slider?: { label: string; marks: string[]; value: number };
+}
+
+/** Calls `open` when Dash has made the page's element, and again when the study or its settings change. */
+export function whenOpen(store: Store, name: string, open: (element: HTMLElement) => void): void {
+  let known: HTMLElement | null = null;
+  const look = (anyway: boolean) => {
+    const element = store.state.page === name ? document.getElementById(name) : null;
+    const fresh = element !== known;
+    known = element;
+    if (element && (fresh || anyway)) open(element);
+  };
+  new MutationObserver(() => look(false)).observe(document.getElementById("page")!, {
+    childList: true,
+    subtree: true,
+    attributeFilter: ["id"],
+  });
+  store.subscribe((changed) => look(changed.some((field) => SETTINGS.includes(field))));
+}
+
+export class Theatre {
+  readonly element = Object.assign(document.createElement("div"), { className: "stage-host" });
+  private scene?: Served;
+  private whole = false;
+
+  constructor(
+    private store: Store,
+    private stage: Stage | undefined,
+  ) {
+    store.subscribe((changed) => changed.includes("camera") && this.element.isConnected && this.paint());
+  }
+
+  /** A slider stays where it was put, as long as it is the same slider. */
+  show(scene: Served = { panels: [], crop: "all" }): void {
+    const before = this.scene?.slider;
+    if (scene.slider && before?.label === scene.slider.label) scene.slider.value = before.value;
+    this.scene = scene;
+    this.paint();
+    if (!this.stage || !this.element.isConnected) return;
+    this.stage.enter(this.element.querySelector(".theatre")!);
+    this.stage.onPick = () => {};
+    this.stage.show({ ...scene, crop: this.whole && this.cropped ? "all" : scene.crop }, this.weights());
+  }
+
+  /** An offer to turn the face, since the camera never moves unasked. */
+  bestFrom(view: string): TemplateResult | typeof nothing {
+    const [camera, label] = PRESETS.find(([, own]) => own.toLowerCase() === view) ?? [];
+    const now = Math.abs(parseFloat(this.store.state.camera) || 0);
+    if (camera === undefined || Math.abs(now - Math.abs(parseFloat(camera) || 0)) < 35) return nothing;
+    return html`<p>
+      <button class="turn" @click=${() => this.store.set({ camera })}>
+        Best seen in the ${label!.toLowerCase()} view: turn the face
+      </button>
+    </p>`;
+  }
+
+  private get cropped(): boolean {
+    return this.scene?.crop !== "all" && Boolean(this.scene?.panels[0]?.layers[0].frames?.length);
+  }
+
+  private weights(): number[] {
+    const own = this.scene?.slider;
+    return own ? between(own.value, own.marks.length) : [1];
+  }
+
+  private paint(): void {
+    const own = this.scene?.slider;
+    const slide = (value: number) => ((own!.value = value), this.stage?.blend(this.weights()));
+    const widen = (whole: boolean) => ((this.whole = whole), this.show(this.scene));
+    const template = html`<div class="theatre">
+        ${this.stage ? nothing : html`<p class="problem" role="alert">${NO_WEBGL}</p>`}
+      </div>
+      <div class="row">
+        ${presets(this.store)} ${this.cropped ? tick("Whole face", this.whole, widen) : nothing}
+        ${own ? slider(own.label, [0, own.marks.length - 1], own.marks, own.value, slide) : nothing}
+      </div>`;
+    render(template, this.element);
+  }
+}

@@ -1,0 +1,1 @@
+"""The sign gallery, the simulated patterns and a study's own groups."""

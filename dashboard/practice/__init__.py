@@ -1,0 +1,1 @@
+"""Rounds of questions, alone or as a class."""

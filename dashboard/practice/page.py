@@ -1,0 +1,21 @@
+"""The Practice page's frame. The viewer fills it (assets/viewer/practice)."""
+
+from dash import Dash, html
+from dash.development.base_component import Component
+
+from dashboard.practice import routes, teacher
+from dashboard.practice.sitting import Classroom
+from dashboard.query import View
+
+TITLE = "Practice"
+GUESTS = True
+
+
+def layout(view: View) -> Component:
+    return html.Div(id="practice", className="teaching")
+
+
+def register(app: Dash) -> None:
+    app.server.extensions["classroom"] = Classroom()
+    for part in (routes, teacher):
+        app.server.register_blueprint(part.routes)

@@ -1,0 +1,78 @@
+"""The owner's routes: setting a round for the room, and watching its tally."""
+
+import secrets
+from statistics import median
+from typing import Any
+
+from flask import Blueprint, Response, request
+
+from analysis.errors import InputError
+from analysis.practice.room import Room
+from dashboard.practice import showing
+from dashboard.practice.routes import classroom, posted
+from dashboard.practice.sitting import SetRound
+from dashboard.practice.sources import Syllabus, drawing_for
+from dashboard.query import study_of, whole_number
+from dashboard.wire import packed
+
+routes = Blueprint("teacher", __name__, url_prefix="/api/owner/practice")
+
+
+@routes.post("/set")
+def set_round() -> Response:
+    study, syllabus = study_of(request.args), Syllabus.read(posted(), request.args)
+    items = syllabus.practice(study).round(secrets.randbits(128), kinds=syllabus.kinds)
+    classroom().rounds[study.source.key] = SetRound(
+        Room(tuple(items)), syllabus, study.revision, len(study.cohort.ids)
+    )
+    return tally()
+
+
+@routes.post("/close")
+def close() -> Response:
+    classroom().rounds.pop(study_of(request.args).source.key, None)
+    return packed(None)
+
+
+@routes.get("/tally")
+def tally() -> Response:
+    found = classroom().set_round(study_of(request.args))
+    if found is None:
+        return packed(None)
+    room = found.room
+    answered = list(room.answered().values())
+    return packed(
+        {
+            "id": room.id,
+            "joined": len(answered),
+            "finished": answered.count(len(room.items)),
+            "barred": len(found.barred),
+            "questions": [_votes(room, place) for place in range(len(room.items))],
+        }
+    )
+
+
+@routes.get("/scene")
+def scene() -> Response:
+    study, place = study_of(request.args), whole_number(request.args["place"])
+    found, show = classroom().set_round(study), request.args.get("show", "")
+    if found is None or not 0 <= place < len(found.room.items):
+        raise InputError("That round has been closed.")
+    item = found.room.items[place]
+    if not show:
+        return packed(showing.question_scene(item.question, drawing_for(item, study)))
+    responses = [vote.response for vote in found.room.votes(place)]
+    return packed(showing.reveal_scene(item, drawing_for(item, study), show, responses))
+
+
+def _votes(room: Room, place: int) -> dict[str, Any]:
+    item, results = room.items[place], [vote.result for vote in room.votes(place)]
+    errors = [result.error_mm for result in results if result.error_mm is not None]
+    return {
+        "question": showing.asked(item.question),
+        "solution": showing.solution(item),
+        "answered": len(results),
+        "right": sum(result.correct for result in results),
+        "tally": list(room.tally(place).values()),
+        "medianError": median(errors) if errors else None,
+    }
