@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from analysis.arrays import Floats, Mask
 from analysis.clinical import people
 from analysis.clinical.curves import Expected
-from analysis.clinical.measurements import UNKNOWN_SIZE, Measurements, take_measurements
+from analysis.clinical.measurements import SIZELESS, UNKNOWN_SIZE, Measurements, take_measurements
 from analysis.clinical.measures import load_measures
 from analysis.clinical.norms import Norms
 from analysis.clinical.norms_file import published_norms, read_norms
@@ -90,7 +90,7 @@ class Assessment:
         for row in np.flatnonzero(~self.used.any(axis=1)):
             like = (people.years(age[row]), sex[row])
             if self.cohort.sizeless is not None and self.cohort.sizeless[row]:
-                reasons[row] = UNKNOWN_SIZE
+                reasons[row] = SIZELESS
             elif all(estimated[row] for estimated in self.measurements.estimated.values()) and self.scores:
                 reasons[row] = "Every measurement rests on an estimated landmark."
             else:

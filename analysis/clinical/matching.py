@@ -170,7 +170,7 @@ def _mean_face(cohort: Cohort, weights: Floats) -> Points:
 def _table(assessment: Assessment, group: Floats, controls: Floats) -> tuple[GroupRow, ...]:
     rows, members = [], group > 0
     for key, values in assessment.measurements.values.items():
-        measured = ~assessment.measurements.estimated[key]
+        measured = ~assessment.measurements.estimated[key] & np.isfinite(values)
         if not (group[measured].any() and controls[measured].any()):
             continue
         ours, theirs = (float(np.average(values[measured], weights=w[measured])) for w in (group, controls))

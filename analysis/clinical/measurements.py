@@ -22,7 +22,7 @@ class Measurements:
     values: Mapping[str, Floats]
     """In mm or degrees. A length is NaN for someone whose own size is unknown."""
     estimated: Mapping[str, Mask]
-    """True where the value rests on a landmark that was estimated."""
+    """True where the value rests on a landmark that was estimated, or on a hole in the scan."""
     error: Mapping[str, float]
     """The SD that landmark error adds."""
     callipers: Mapping[str, Lines]
@@ -54,12 +54,6 @@ def take_measurements(cohort: Cohort) -> Measurements:
         values = {
             key: own if measures[key].is_angle else np.where(cohort.sizeless, np.nan, own)
             for key, own in values.items()
-        }
-    if cohort.sizeless is not None:
-        values |= {
-            key: np.where(cohort.sizeless, np.nan, own)
-            for key, own in values.items()
-            if not measures[key].is_angle
         }
     callipers = {key: measures[key].callipers(present) for key in values}
     errors = {"philtrum-depth": DEPTH_ERROR, "asymmetry": 0.0, **geometry.landmark_errors(names, dims)}

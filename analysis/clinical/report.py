@@ -85,7 +85,7 @@ class SubjectReport:
 def subject_report(assessment: Assessment, row: int) -> SubjectReport:
     """The measurements, z-scores, signs and references of the person in this row."""
     cohort, taken = assessment.cohort, assessment.measurements
-    values = {key: _value(assessment, key, row) for key in taken.values}
+    values = {key: _value(assessment, key, row) for key, own in taken.values.items() if np.isfinite(own[row])}
     findings = [
         _finding(assessment, load_signs()[hpo], Status(status[row]), values, row)
         for hpo, status in assessment.statuses.items()
@@ -122,7 +122,7 @@ def _value(assessment: Assessment, key: str, row: int) -> MeasuredValue:
     estimated, scored = bool(taken.estimated[key][row]), scores.reference[row] >= 0
     remark = ""
     if estimated:
-        remark = "Rests on an estimated landmark, so it has no z-score and gives no sign."
+        remark = "Rests on an estimated point, so it has no z-score and gives no sign."
     elif not scored and assessment.reasons[row] is None:
         remark = "No norm for this measure."
     elif scored and assessment.jaw_open(key)[row]:

@@ -126,8 +126,9 @@ class StudyReference:
 def fit_study_reference(cohort: Cohort, taken: Measurements) -> StudyReference | str:
     """The study's reference, or a sentence on why it has none."""
     group, age, sex = people.reference_group(cohort), people.ages(cohort), people.sexes(cohort)
-    members, count = group.members, int(group.members.sum())
-    if count == 0:
+    members = group.members if cohort.sizeless is None else group.members & ~cohort.sizeless
+    count = int(members.sum())
+    if not group.members.any():
         return "Everyone in the study has a diagnosis, so it has no reference group."
     if count < LEAST_MEMBERS:
         return f"The study's reference group is too small: {count}, where {LEAST_MEMBERS} are needed."
