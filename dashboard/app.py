@@ -45,7 +45,7 @@ def create_app(workspace: Workspace, network: Network) -> Dash:
 
     app = Dash(
         __name__,
-        server=server,
+        server=server,  # type: ignore[arg-type]
         title="Faceatlas",
         update_title="",
         include_assets_files=False,

@@ -42,6 +42,7 @@ def settings_of(view: View) -> Settings:
         region=view.get("region") or None,
         k=whole_number(view.get("k", "0")) or None,
         keep_size=view.get("size") == "true",
+        dense=view.get("dense") == "true",
         adjust=tuple(filter(None, view.get("adjust", "").split(","))),
         where=where,
     )

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from analysis.atlas.build import Atlas, analyze
 from analysis.atlas.faces import Faces
-from analysis.atlas.filters import select
 from analysis.atlas.settings import Settings
 from analysis.atlas_cache import cache_for
 from analysis.cache import ResultCache
@@ -99,12 +98,10 @@ class OpenStudy:
         return self._assessment.get(lambda: measure(self.cohort, self.norms))
 
     def shown(self, settings: Settings) -> Shown:
-        def faces() -> Faces:
-            return Faces(select(self.cohort, settings.where), settings.keep_size)
-
         def build() -> Shown:
             atlas = analyze(self.cohort, settings, self.cache)
-            return Shown(atlas, self._faces.get(faces, (settings.where, settings.keep_size)))
+            people, sized = atlas.cohort, settings.keep_size
+            return Shown(atlas, self._faces.get(lambda: Faces(people, sized), (people.fingerprint, sized)))
 
         return self._atlases.get(build, settings)
 

@@ -59,7 +59,9 @@ class GuestStudy(OpenStudy):
         """The name under which guests know each person."""
         titles = dict.fromkeys((whole.name, Path(own.source.location).stem), "the study")
         self.mentions = Mentions({} if self.demo else titles | self.names)
-        self.hidden = whole.metadata.keys() - set(grant.columns)
+        hidden = {name: each for name, each in whole.metadata.items() if name not in grant.columns}
+        self.hidden = set(hidden).union(*(each for each in hidden.values() if each.dtype == object))
+        """The names of the columns that are not shared, and the words in them."""
         # The norms' file name and wording are the owner's too.
         self._norms = own.norms and replace(
             own.norms, name="The study's norms", population="chosen by its owner", source="", warnings=()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dash import Dash
-from flask import Response, request
+from flask import Flask, Response, request
 
 from dashboard.ids import GO, MESSAGE, PAGE, VIEW
 from dashboard.pages import pages
@@ -16,20 +16,10 @@ CALLBACKS, DEPENDENCIES = "/_dash-update-component", "/_dash-dependencies"
 FRAME = ("/", "/_dash-layout", DEPENDENCIES)
 SCRIPTS = ("/static/", "/_dash-component-suites/")
 # For guests of group means, dashboard/atlas/answers.py narrows what these give.
-ATLAS = (
-    "template",
-    "atlas",
-    "verdict",
-    "component",
-    "column",
-    "outlines",
-    "face",
-    "notes",
-    "caricature",
-    "heatmap",
-)
-READABLE = {*FRAME, *(f"/api/{name}" for name in ATLAS)}
+ATLAS = "template atlas verdict component column outlines face notes caricature heatmap"
+READABLE = {*FRAME, *(f"/api/{name}" for name in ATLAS.split())}
 SHELL = {VIEW, GO, MESSAGE, PAGE}
+TABLE = {"subjects", "subjects-place", "subjects-toggle", "subject-search"}
 # A guest sends a view or an answer, never a file.
 MOST_POSTED = 2**20
 
@@ -41,8 +31,9 @@ def open_pages(individuals: bool) -> list[str]:
 
 def guard(app: Dash) -> None:
     """Call this before anything else registers with the server."""
+    server: Flask = app.server
 
-    @app.server.before_request
+    @server.before_request
     def refuse() -> Response | None:
         if visitor().owner:
             return None
@@ -58,7 +49,7 @@ def guard(app: Dash) -> None:
             allowed = reading or rule.startswith(own)
         return None if allowed else Response(OWNER_ONLY, 403, mimetype="text/plain")
 
-    @app.server.after_request
+    @server.after_request
     def prune(response: Response) -> Response:
         """A guest's page is not told of the callbacks that it would be refused."""
         if request.path == DEPENDENCIES and response.is_json and not visitor().owner:
@@ -78,8 +69,10 @@ def _may_call(app: Dash, output: str) -> bool:
     given = [each["id"] for each in (*callback["inputs"], *callback["state"])]
     ids = {*given, *_written(callback["output"])}
     own = tuple(f"{name}-" for name in open_pages(visitor().individuals))
-    kinds = (str(json.loads(each).get("type")) if each.startswith("{") else each for each in ids - SHELL)
-    return all(kind.startswith(own) for kind in kinds) and (bool(ids - SHELL) or output == f"{PAGE}.children")
+    kinds = {str(json.loads(each).get("type")) if each.startswith("{") else each for each in ids - SHELL}
+    if not kinds:
+        return output == f"{PAGE}.children"
+    return all(kind.startswith(own) or (kind in TABLE and visitor().individuals) for kind in kinds)
 
 
 def _written(outputs: Any) -> Iterator[str]:

@@ -1,21 +1,23 @@
 """One of the owner's views, as a link's guests may see it."""
 
 import json
+import re
 from dataclasses import dataclass
 
 from dashboard.query import View, settings_of
 from dashboard.share.guest import GuestStudy
 from dashboard.share.rules import open_pages
 
-# The atlas's fields that hold only numbers and fixed words (assets/viewer/state.ts).
+# The fields that hold only numbers and fixed words (assets/viewer/state.ts).
 # fmt: off
 PLAIN = (
     "region", "k", "size", "adjust", "view", "whole", "marks", "camera", "x", "y", "z", "outlines", "measure",
     "compare", "one", "other", "morph", "pc", "show", "sd", "playing", "strength", "part", "arrows", "heat",
-    "triangles",
+    "triangles", "dense", "age", "sex", "tone",
 )
 # fmt: on
 SELECTIONS = ("pick", "from")
+KNOWN = {*PLAIN, *SELECTIONS, "where", "study", "page", "colour"}
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,14 @@ def translate(view: View, study: GuestStudy) -> Translated:
     for field in SELECTIONS & view.keys():
         if (pick := _selection(view[field], study)) is not None:
             found[field] = pick
-        else:
+        elif field == "pick" or view.get("view") == "heatmap":
             lost.append("Guests cannot see the selected face, so they start from the average.")
     page = view.get("page", "atlas")
     if page in open_pages(grant.individuals):
-        found |= {"page": page} | _of_other_pages(view, study)
+        others = {field: view[field] for field in view.keys() - KNOWN}
+        found |= {"page": page} | {field: own for field, own in others.items() if not _private(own, study)}
+        if others.keys() - found.keys():
+            lost.append("What is open on this page is not shared, so guests start from its beginning.")
     elif page != "atlas":
         lost.append("Guests cannot open this page, so they start in the atlas.")
     faithful, colour = not lost, view.get("colour", "")
@@ -81,13 +86,8 @@ def _selection(pick: str, study: GuestStudy) -> str | None:
     )
 
 
-def _of_other_pages(view: View, study: GuestStudy) -> dict[str, str]:
-    """Their fields may hold anything, so one that names a person or a hidden column is left out."""
-    known = {*PLAIN, *SELECTIONS, "where", "study", "page", "colour", "token"}
-    return {
-        field: value
-        for field, value in view.items()
-        if field not in known
-        and (study.demo or not (value in study.names or study.mentions.occur_in(value)))
-        and not any(column in value for column in study.hidden)
-    }
+def _private(value: str, study: GuestStudy) -> bool:
+    """Other pages' fields may hold anything: a person, a hidden column, or one of its values."""
+    parts = {value, value.partition(":")[2], *re.split("[,:=]", value)} - {""}
+    named = parts & study.names.keys() or study.mentions.occur_in(value)
+    return not study.demo and bool(named or parts & study.hidden)

@@ -6,7 +6,7 @@ from typing import Any
 
 from dash import Dash, html
 from dash.development.base_component import Component
-from flask import request
+from flask import Flask, request
 
 from analysis import lessons
 from analysis.errors import InputError
@@ -27,9 +27,10 @@ def layout(view: View) -> Component:
 
 
 def register(app: Dash) -> None:
+    server: Flask = app.server
     lectern, editing = Lectern(), threading.Lock()
 
-    @app.server.get("/api/teach/lessons")
+    @server.get("/api/teach/lessons")
     def list_lessons() -> dict[str, Any]:
         guests = workspace()
         if not isinstance(guests, GuestWorkspace):
@@ -41,7 +42,7 @@ def register(app: Dash) -> None:
             raise InputError(UNAVAILABLE) from None
         return {"lessons": lessons_for(found, guests.open())}
 
-    @app.server.put("/api/owner/teach/lessons")
+    @server.put("/api/owner/teach/lessons")
     def save_lessons() -> dict[str, Any]:
         given, path = request.get_json(), _file(study_of(request.args).source)
         with editing:
@@ -50,19 +51,19 @@ def register(app: Dash) -> None:
             lessons.write_lessons(path, lessons.parse_lessons(given["lessons"]))
         return list_lessons()
 
-    @app.server.put("/api/owner/teach/live")
+    @server.put("/api/owner/teach/live")
     def present() -> dict[str, Any]:
         given = request.get_json()
         step = lessons.Step(given["name"], given["note"], given["view"])
         lectern.now = Presentation(step.view.get("study") or workspace().served.key, step)
         return {}
 
-    @app.server.delete("/api/owner/teach/live")
+    @server.delete("/api/owner/teach/live")
     def stop_presenting() -> dict[str, Any]:
         lectern.now = None
         return {}
 
-    @app.server.get("/api/teach/live")
+    @server.get("/api/teach/live")
     def follow() -> dict[str, Any]:
         guests = workspace()
         if not isinstance(guests, GuestWorkspace) or (step := lectern.of(guests.served.key)) is None:
