@@ -37,8 +37,10 @@ export const DEFAULTS = {
   from: "mean",
   heat: "sphericity",
   triangles: false,
-  // What the Learn page shows (dashboard/learn/topics.py), and on whom.
+  // What the Learn page shows (dashboard/learn/topics.py), how, and on whom. Amount -1 is the slider's own start.
   topic: "",
+  look: "",
+  amount: -1,
   age: 8,
   sex: "female",
   tone: 0.3,
@@ -51,7 +53,7 @@ export type Field = keyof State;
 export const SETTINGS: Field[] = ["study", "region", "k", "size", "adjust", "where"];
 
 /** Dragging changes these many times a second, so they replace the history entry instead of adding one. */
-const CONTINUOUS: Field[] = ["camera", "age", "tone", "morph", "sd", "strength", "playing"];
+const CONTINUOUS: Field[] = ["camera", "amount", "tone", "morph", "sd", "strength", "playing"];
 
 type Listener = (changed: Field[]) => void;
 

@@ -29,7 +29,6 @@ export class LearnPage {
   private element?: HTMLElement;
   private contents?: Contents;
   private shown?: { words: Words; scene: Served };
-  private show = "";
   private search = "";
   private problem = "";
   private turn = 0;
@@ -46,8 +45,7 @@ export class LearnPage {
     });
     store.subscribe((changed) => {
       if (store.state.page !== "learn" || !this.element?.isConnected) return void this.turn++;
-      if (changed.includes("topic")) this.show = this.show === "callipers" ? this.show : "";
-      if (changed.some((field) => ["topic", "age", "sex"].includes(field))) void this.refresh();
+      if (changed.some((field) => ["topic", "look", "age", "sex"].includes(field))) void this.refresh();
       else if (changed.includes("tone")) this.present();
       else this.paint();
     });
@@ -59,14 +57,14 @@ export class LearnPage {
   }
 
   private async refresh(): Promise<void> {
-    const [turn, element, { study, age, sex }] = [++this.turn, this.element!, this.store.state];
+    const [turn, element, { study, age, sex, look }] = [++this.turn, this.element!, this.store.state];
     element.ariaBusy = "true";
     try {
       const contents = this.contents ?? (await load<Contents>(`/api/learn/contents?${new URLSearchParams({ study })}`));
       if (turn !== this.turn) return;
       this.contents = contents;
       this.paint();
-      const query = new URLSearchParams({ study, topic: this.topic, age: String(age), sex, show: this.show });
+      const query = new URLSearchParams({ study, topic: this.topic, age: String(age), sex, show: look });
       const shown = await load<NonNullable<LearnPage["shown"]>>(`/api/learn/topic?${query}`);
       if (turn !== this.turn) return;
       [this.shown, this.problem] = [shown, ""];
@@ -88,16 +86,16 @@ export class LearnPage {
   }
 
   private paint(): void {
-    const words = this.shown?.words;
+    const [words, { look }] = [this.shown?.words, this.store.state];
     const views: Options<string> = [["", "Side by side"]];
     if (words?.kind === "sign" && words.drawable) views.push(["callipers", "Callipers"]);
     if (words?.kind !== "group" || words.surface) views.push(["heatmap", "Heatmap"]);
     views.push(["caricature", "Caricature"]);
-    const current = views.some(([key]) => key === this.show) ? this.show : "";
+    const current = views.some(([key]) => key === look) ? look : "";
     const template = html`<nav aria-label="Signs and patterns">${this.list()}</nav>
       <section class="showing">
         <div class="row">
-          ${segments("View", views, current, (show) => ((this.show = show), void this.refresh()))}
+          ${segments("View", views, current, (look) => this.store.set({ look, amount: -1 }))}
           ${this.topic.startsWith("group:") ? nothing : this.person()}
         </div>
         ${this.theatre.element}
@@ -151,7 +149,9 @@ export class LearnPage {
     const found = sections.flatMap(([title, topics]) => {
       const kept = topics.filter((own) => wanted.every((word) => `${title} ${own}`.toLowerCase().includes(word)));
       const button = ([topic, label]: [string, string]) =>
-        html`<button aria-current=${topic === this.topic} @click=${() => this.store.set({ topic })}>${label}</button>`;
+        html`<button aria-current=${topic === this.topic} @click=${() => this.store.set({ topic, amount: -1 })}>
+          ${label}
+        </button>`;
       return kept.length
         ? html`<h3>${title}</h3>
             ${kept.map(button)}`

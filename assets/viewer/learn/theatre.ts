@@ -32,25 +32,26 @@ export function whenOpen(store: Store, name: string, open: (element: HTMLElement
 export class Theatre {
   readonly element = Object.assign(document.createElement("div"), { className: "stage-host" });
   private scene?: Served;
-  private whole = false;
 
   constructor(
     private store: Store,
     private stage: Stage | undefined,
   ) {
-    store.subscribe((changed) => changed.includes("camera") && this.element.isConnected && this.paint());
+    store.subscribe((changed) => {
+      if (!this.element.isConnected || !this.element.contains(stage?.element ?? null)) return;
+      if (changed.includes("whole")) return this.show(this.scene);
+      if (changed.includes("amount")) stage!.blend(this.weights());
+      this.paint();
+    });
   }
 
-  /** A slider stays where it was put, as long as it is the same slider. */
   show(scene: Served = { panels: [], crop: "all" }): void {
-    const before = this.scene?.slider;
-    if (scene.slider && before?.label === scene.slider.label) scene.slider.value = before.value;
     this.scene = scene;
     this.paint();
     if (!this.stage || !this.element.isConnected) return;
     this.stage.enter(this.element.querySelector(".theatre")!);
     this.stage.onPick = () => {};
-    this.stage.show({ ...scene, crop: this.whole && this.cropped ? "all" : scene.crop }, this.weights());
+    this.stage.show({ ...scene, crop: this.store.state.whole && this.cropped ? "all" : scene.crop }, this.weights());
   }
 
   /** An offer to turn the face, since the camera never moves unasked. */
@@ -69,21 +70,25 @@ export class Theatre {
     return this.scene?.crop !== "all" && Boolean(this.scene?.panels[0]?.layers[0].frames?.length);
   }
 
+  private get amount(): number {
+    return this.store.state.amount < 0 ? this.scene!.slider!.value : this.store.state.amount;
+  }
+
   private weights(): number[] {
     const own = this.scene?.slider;
-    return own ? between(own.value, own.marks.length) : [1];
+    return own ? between(this.amount, own.marks.length) : [1];
   }
 
   private paint(): void {
     const own = this.scene?.slider;
-    const slide = (value: number) => ((own!.value = value), this.stage?.blend(this.weights()));
-    const widen = (whole: boolean) => ((this.whole = whole), this.show(this.scene));
+    const slide = (amount: number) => this.store.set({ amount });
+    const widen = (whole: boolean) => this.store.set({ whole });
     const template = html`<div class="theatre">
         ${this.stage ? nothing : html`<p class="problem" role="alert">${NO_WEBGL}</p>`}
       </div>
       <div class="row">
-        ${presets(this.store)} ${this.cropped ? tick("Whole face", this.whole, widen) : nothing}
-        ${own ? slider(own.label, [0, own.marks.length - 1], own.marks, own.value, slide) : nothing}
+        ${presets(this.store)} ${this.cropped ? tick("Whole face", this.store.state.whole, widen) : nothing}
+        ${own ? slider(own.label, [0, own.marks.length - 1], own.marks, this.amount, slide) : nothing}
       </div>`;
     render(template, this.element);
   }

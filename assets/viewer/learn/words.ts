@@ -49,7 +49,7 @@ interface Group {
 export type Words = Sign | Pattern | Group;
 
 export const link = (topic: string, label: string) =>
-  html`<button class="plain link" data-go=${JSON.stringify({ page: "learn", topic })}>${label}</button>`;
+  html`<button class="plain link" data-go=${JSON.stringify({ page: "learn", topic, amount: -1 })}>${label}</button>`;
 
 /** A labelled bar. The figure is written out, so the bar itself is only a picture. */
 export const bar = (label: unknown, share: number, figure: string, title = "") =>
@@ -83,20 +83,17 @@ export function signWords(sign: Sign, turn: unknown): TemplateResult {
 }
 
 export function patternWords(pattern: Pattern): TemplateResult {
-  const list = (signs: Listed[], linked: boolean) =>
-    html`<ul class="bars">
-      ${signs.map(({ hpo, name, frequency, evidence }) =>
-        bar(linked ? link(hpo, name) : name, frequency, `${Math.round(100 * frequency)}%`, evidence),
-      )}
-    </ul>`;
+  const percent = ({ frequency }: Listed) => `${Math.round(100 * frequency)}%`;
   return html`<h2>${pattern.name}</h2>
     <p class="caution">${pattern.caution} The sources say how often a sign occurs, never how large it is.</p>
     <p class="lead">${capitalised(pattern.sentence)}.</p>
     <p>${pattern.note}</p>
-    <h3>Signs in this face, and how often they occur</h3>
-    ${list(pattern.shown, true)}
     <h3>Signs that the model cannot show</h3>
-    ${pattern.notShown.length ? list(pattern.notShown, false) : html`<p>None of those listed for the face.</p>`}
+    <p>${pattern.notShown.map((sign) => `${sign.name} (${percent(sign)})`).join(", ") || "None of those listed"}.</p>
+    <h3>Signs in this face, and how often they occur</h3>
+    <ul class="bars">
+      ${pattern.shown.map((sign) => bar(link(sign.hpo, sign.name), sign.frequency, percent(sign), sign.evidence))}
+    </ul>
     <details>
       <summary>Sources: HPO annotations of ${pattern.sources.join(", ")}</summary>
       <p class="quiet">A percentage is the middle of the source's range, or the mean of several sources.</p>
