@@ -1,0 +1,139 @@
+"""Fitting the prior's weights to a scan's surface and landmarks together, by Gauss-Newton steps."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import cho_factor, cho_solve
+from scipy.spatial import KDTree
+
+from analysis.arrays import Floats, Indices, Points
+from analysis.scans.matching import exposure, match
+from analysis.scans.prior import anchoring, load_prior, surface_normals
+from analysis.scans.samples import Singles
+from analysis.scans.sighting import SIGHTED, Sighting
+from analysis.scans.target import Target
+from analysis.template import load_template
+
+_APPROACH = ((8.0, 30.0), (5.0, 15.0), (3.0, 8.0), (2.0, 4.0))
+_ROUNDS = (((1.5, 1.2),) * 3, ((1.0, 0.3),) * 3)
+"""Steps as (tolerance, SD of a gap) in mm. The network is consulted before each round."""
+
+# SDs in mm of a landmark: as the network names it, as compared by shape and by colour, and as a person gives it.
+_NAMED_SD, _SHAPE_SD, _COLOUR_SD, _GIVEN_SD = 2.0, 1.5, 1.0, 0.15
+_VAGUE = ("brow", "sci", "os", "g", "pg", "sl", "mf", "alarNotch", "ridge", "n", "se")
+_TRUST = np.array([0.3 if name.startswith(_VAGUE) else 1.0 for name in SIGHTED])
+
+_PROBE_SPACING = 1.8
+_DETAIL_REACH, _BROAD_SHARE = 3.0, 0.1
+"""Gaps that are alike over this reach in mm count at this share, or the model would slide the lids and lips
+out of place to make up for cheeks and brows that it cannot quite match."""
+
+
+@dataclass(frozen=True, eq=False)
+class Modelled:
+    vertices: Points
+    disagreement: Floats
+    """(SIGHTED,) mm from where the network puts each landmark; 0 if it was not asked."""
+    strangeness: float
+    """The root mean square of the weights, in SDs of the prior."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Pull:
+    """Linear equations `rows @ weights = values`, each divided by its SD."""
+
+    rows: Floats
+    values: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class _Probes:
+    vertices: Indices
+    basis: Singles
+    nearby: sparse.csr_array
+
+
+def fit_model(target: Target, sighting: Sighting | None, given: Mapping[str, Points]) -> Modelled:
+    """The face of the prior that best fits. All is in the template's pose and size."""
+    prior, at_sighted = load_prior(), anchoring(SIGHTED)
+    fixed = _pull(tuple(given), np.array(list(given.values())).reshape(-1, 3), np.full(len(given), _GIVEN_SD))
+    weights = np.zeros(prior.basis.shape[2])
+    goal = None if sighting is None else sighting.places()
+
+    def pulls(sd: float, tolerance: float) -> list[_Pull]:
+        if goal is None:
+            return [fixed]
+        error = np.linalg.norm(goal - _places(SIGHTED, weights)[:, :2], axis=1)
+        return [fixed, _pull(SIGHTED, goal, sd * np.sqrt((1 + (error / (3 * tolerance + 2)) ** 2) / _TRUST))]
+
+    weights = _solve(pulls(_NAMED_SD, np.inf))
+    for tolerance, sd in _APPROACH:
+        weights = _solve([*pulls(_NAMED_SD, tolerance), _surface(target, weights, tolerance, sd, 1.0)])
+    for steps in _ROUNDS:
+        sighted_sd = _SHAPE_SD
+        if sighting is not None:
+            vertices = prior.surface(weights)
+            shift, by_colour = sighting.shifts(vertices)
+            if by_colour is not None:
+                shift, sighted_sd = 0.25 * shift + 0.75 * by_colour, _COLOUR_SD
+            goal = (at_sighted @ vertices)[:, :2] + shift
+        for tolerance, sd in steps:
+            surface = _surface(target, weights, tolerance, sd, _BROAD_SHARE)
+            weights = _solve([*pulls(sighted_sd, tolerance), surface])
+    apart = np.zeros((len(SIGHTED), 2)) if goal is None else goal - _places(SIGHTED, weights)[:, :2]
+    return Modelled(
+        prior.surface(weights), np.linalg.norm(apart, axis=1), float(np.sqrt(np.mean(weights**2)))
+    )
+
+
+def _solve(pulls: list[_Pull]) -> Floats:
+    normal = sum((pull.rows.T @ pull.rows for pull in pulls), start=np.eye(pulls[0].rows.shape[1]))
+    right = np.sum([pull.values.astype(pull.rows.dtype) @ pull.rows for pull in pulls], axis=0)
+    return np.asarray(cho_solve(cho_factor(normal, check_finite=False), right, check_finite=False), float)
+
+
+def _landmark_basis(names: tuple[str, ...]) -> Floats:
+    ends, shares = load_template().anchors(names)
+    return np.asarray(np.einsum("kcdm,kc->kdm", load_prior().basis[ends], shares))
+
+
+def _places(names: tuple[str, ...], weights: Floats) -> Points:
+    return np.asarray(load_template().locate(names) + _landmark_basis(names) @ weights)
+
+
+def _pull(names: tuple[str, ...], goal: Points, sd: Floats) -> _Pull:
+    dims, basis = goal.shape[1], _landmark_basis(names)
+    rows = (basis[:, :dims] / sd[:, None, None]).reshape(-1, basis.shape[2])
+    return _Pull(rows, ((goal - load_template().locate(names)[:, :dims]) / sd[:, None]).ravel())
+
+
+def _surface(target: Target, weights: Floats, tolerance: float, sd: float, broad_share: float) -> _Pull:
+    probes, vertices = _probes(), load_prior().surface(weights)
+    found = match(target, vertices[probes.vertices], surface_normals(vertices)[probes.vertices], tolerance)
+    trust = (found.weight * exposure()[probes.vertices]).astype(np.float32)
+    rows = (found.direction.astype(np.float32)[:, None] @ probes.basis)[:, 0]
+    values = found.gap + rows @ weights.astype(np.float32)
+    if broad_share < 1:
+        mean = sparse.diags_array((1 - broad_share) / (probes.nearby @ trust + 1e-3)) @ probes.nearby
+        mean.data *= trust[mean.indices]
+        rows -= mean @ rows
+        values -= mean @ values
+    scale = np.sqrt(trust) / sd
+    rows *= scale[:, None]
+    return _Pull(rows, values * scale)
+
+
+@cache
+def _probes() -> _Probes:
+    rest = load_template().vertices
+    exposed = np.flatnonzero(exposure() > 0)
+    vertices = exposed[np.unique(np.round(rest[exposed] / _PROBE_SPACING), axis=0, return_index=True)[1]]
+    tree = KDTree(rest[vertices])
+    pairs = tree.sparse_distance_matrix(tree, 2 * _DETAIL_REACH, output_type="ndarray")
+    closeness = np.exp(pairs["v"] ** 2 / (-2 * _DETAIL_REACH**2)).astype(np.float32)
+    return _Probes(
+        vertices, load_prior().basis[vertices], sparse.csr_array((closeness, (pairs["i"], pairs["j"])))
+    )

@@ -1,0 +1,86 @@
+"""The faces that a fit expects. It is much wider than typical people are, so unusual ones keep their shape."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from analysis.arrays import Floats, Points
+from analysis.scans.samples import Singles, area_normals, blend, unit
+from analysis.template import load_template
+from analysis.template.faces import adult_spread, mean_weights
+from analysis.template.modes import PUPIL_HANDLES, load_modes
+
+_COMPONENTS = 200
+_WIDENING = 1.5
+_MODE_SD = {"identity": 0.2, "asymmetry": 0.3, "measure": 2.0, "macro": 0.3}
+_EXPRESSION_SD, _OPEN_JAW_SD = 0.15, 0.4
+_FIELDS = ((35.0, 3.0), (16.0, 1.5))
+"""Smooth displacements that no mode knows, as (reach, SD) in mm."""
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    basis: Singles
+    """(V, 3, K): displacements whose weights are independent with SD 1."""
+
+    def surface(self, weights: Floats) -> Points:
+        flat = self.basis.reshape(-1, len(weights)) @ weights.astype(np.float32)
+        return np.asarray(load_template().vertices + flat.reshape(-1, 3))
+
+
+@cache
+def load_prior() -> Prior:
+    modes = load_modes()
+    own = np.diag([_MODE_SD.get(kind, 0.0) for kind in modes.kinds])
+    adults = _WIDENING * (adult_spread("female") + adult_spread("male")).T / 2
+    people = np.vstack([own, adults, mean_weights(3, "male")])
+    # As few rows as there are modes give the same covariance.
+    identity = np.vstack([np.linalg.qr(people, "r") @ modes.offsets, _fields()]).astype(np.float32)
+    identity = np.linalg.eigh(identity @ identity.T)[1][:, -_COMPONENTS:].T @ identity
+    sd = np.where(np.array(modes.names) == "mouth-open", _OPEN_JAW_SD, _EXPRESSION_SD)
+    expressions = (sd[:, None] * modes.offsets)[modes.of_kind("expression")]
+    factors = np.vstack([identity, expressions, _poses()], dtype=np.float32)
+    return Prior(np.asarray(modes.to_mesh.astype(np.float32) @ factors.T).reshape(-1, 3, len(factors)))
+
+
+def _fields() -> Floats:
+    cage = load_modes().cage
+    bumps = []
+    for reach, sd in _FIELDS:
+        centres = cage[np.unique(np.round(cage / (1.5 * reach)), axis=0, return_index=True)[1]]
+        bump = np.exp(cdist(centres, cage, "sqeuclidean") / (-2 * reach**2))
+        bumps.append(sd * bump / np.linalg.norm(bump, axis=0))
+    fields = np.vstack(bumps)
+    fields[:, -PUPIL_HANDLES:] = 0
+    return np.asarray(np.kron(fields, np.eye(3)), np.float64)
+
+
+def _poses() -> Floats:
+    cage = load_modes().cage
+    centred = cage - cage.mean(axis=0)
+    turns = [0.08 * np.cross(axis, centred) for axis in np.eye(3)]
+    poses = np.array([0.1 * centred, *turns, *(np.broadcast_to(8 * axis, cage.shape) for axis in np.eye(3))])
+    poses[:, -PUPIL_HANDLES:] = 0
+    return poses.reshape(len(poses), -1)
+
+
+@cache
+def _gathering() -> sparse.csr_array:
+    template = load_template()
+    return sparse.csr_array(
+        blend(template.triangles, np.ones(template.triangles.shape), len(template.vertices)).T
+    )
+
+
+def surface_normals(vertices: Points) -> Points:
+    """(V, 3) unit normals of a surface on the template's mesh."""
+    return unit(_gathering() @ area_normals(vertices, load_template().triangles))
+
+
+def anchoring(names: tuple[str, ...]) -> sparse.csr_array:
+    """(names, V): takes values at the template's vertices to its landmarks."""
+    template = load_template()
+    return blend(*template.anchors(names), len(template.vertices))
