@@ -17,8 +17,9 @@ export async function request(url: string, init?: RequestInit): Promise<Response
   const response = await fetch(url, init).catch(() => {
     throw new Error("Faceatlas is not answering. If it was stopped, start it again and open the link that it prints.");
   });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
+  if (response.ok) return response;
+  const explained = response.headers.get("Content-Type")?.startsWith("text/plain");
+  throw new Error(explained ? await response.text() : `Something went wrong (error ${response.status}). Try again.`);
 }
 
 export async function load<T>(url: string): Promise<T> {

@@ -51,8 +51,12 @@ class Answers:
 
     def face(self, pick: str) -> dict[str, Any]:
         found = self.selected(pick)
-        size = self.shown.faces.true_size(found.rows[0]) if found.kind == "subject" else 1.0
-        return vars(found.face) | {"label": found.label, "trueSize": size}
+        own = {"label": found.label, "trueSize": 1.0, "sizeless": False}
+        if found.kind == "subject":
+            faces, row = self.shown.faces, found.rows[0]
+            unknown = faces.cohort.sizeless
+            own |= {"trueSize": faces.true_size(row), "sizeless": unknown is not None and unknown[row]}
+        return vars(found.face) | own
 
     def notes(self, pick: str) -> dict[str, Any]:
         return notes(self.selected(pick), self.shown, self.study)

@@ -1,12 +1,13 @@
 """The atlas page's routes. Each parses the view, calls one function and returns its answer."""
 
 import io
+import re
 import tempfile
 from pathlib import Path
 
 import numpy as np
 from flask import Blueprint, Response, abort, request, send_file
-from werkzeug.utils import secure_filename
+from werkzeug.datastructures import FileStorage
 
 from analysis.atlas.projection import project
 from analysis.errors import InputError
@@ -100,14 +101,21 @@ def place_patients() -> Response:
     study, patients = study_of(request.args), None
     if uploads := request.files.getlist("files"):
         with tempfile.TemporaryDirectory() as folder:
-            paths = [Path(folder, secure_filename(upload.filename or "") or "patient") for upload in uploads]
-            for upload, path in zip(uploads, paths, strict=True):
-                upload.save(path)
+            paths = [_stored(upload, Path(folder, str(number))) for number, upload in enumerate(uploads)]
             patients = load_patients(paths, study.cohort, scheme=study.source.scheme)
         project(shown_of(request.args).atlas, patients)
     study.patients = patients
     excluded = [each.reason for each in patients.excluded] if patients else []
     return packed({"ids": patients.ids if patients else [], "warnings": excluded})
+
+
+def _stored(upload: FileStorage, folder: Path) -> Path:
+    """A file's name may be the patient's id, so it keeps every letter that any system allows."""
+    folder.mkdir()
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", upload.filename or "").strip(". ")
+    path = folder / (name[-60:] or "patient")
+    upload.save(path)
+    return path
 
 
 @routes.get("/export")

@@ -8,6 +8,9 @@ import type { Component } from "./source";
 const MOST_AS_SVG = 2500;
 const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down", "star"];
 const SYMBOLS_3D = ["circle", "square", "diamond", "circle-open", "square-open", "diamond-open"];
+/** The same symbols as text, for the key beneath the plot. */
+export const glyph = (group: number, solid: boolean) =>
+  solid ? "●■◆○□◇"[group % SYMBOLS_3D.length] : "●■◆▲✚✖▼★"[group % SYMBOLS.length];
 /** An outline's width, as a share of the plot's. */
 const OUTLINE = 0.06;
 const SCREE_BARS = 20;
@@ -46,16 +49,18 @@ async function groups({ state, atlas, source }: Context): Promise<Group[]> {
     atlas.ids.forEach((_, row) => found[codes[row]].rows.push(row));
     return found;
   };
-  if (!atlas.columns.some(({ name }) => name === state.colour))
+  const column = atlas.columns.find(({ name }) => name === state.colour);
+  if (!column)
     return split(
       atlas.clusters.map((_, at) => `Cluster ${at + 1}`),
       atlas.labels,
     );
   const { values, levels } = await source.get("column", { name: state.colour });
+  // A level keeps its colour when a filter takes others away.
   if (levels)
     return split(
-      levels.map((level) => level || "not recorded"),
-      values,
+      column.levels!.map((level) => level || "not recorded"),
+      values.map((code) => column.levels!.indexOf(levels[code])),
     );
   const [known, unknown] = split(
     [state.colour, "not recorded"],
@@ -82,7 +87,7 @@ export async function scatterTraces(context: Context, axes: Component[]): Promis
     type,
     mode: "markers",
     name: asText(name),
-    showlegend: byColumn && typeof colour === "string",
+    showlegend: typeof colour === "string",
     ...placed(({ scores }) => rows.map((row) => scores[row])),
     customdata: rows.map((row) => `subject:${atlas.ids[row]}`),
     text: rows.map((row, own) =>
@@ -113,7 +118,7 @@ export async function scatterTraces(context: Context, axes: Component[]): Promis
       size: solid ? 11 : 20,
       color: "#fff",
       opacity: 1,
-      line: { width: 3, color: atlas.clusters.map((_, at) => colourOf(at)) },
+      line: { width: 3, color: atlas.clusters.map((_, at) => (byColumn ? "#555" : colourOf(at))) },
     },
   };
   const patients = {
@@ -178,9 +183,18 @@ export function scatterLayout(
   revision: string,
 ): Partial<Layout> {
   const [x, y, z] = numbers.map((number, at) => {
-    const [low, high] = axes[at].ends.map((words) => asText(words.split(/ \(|,|;/)[0].slice(0, 28)));
+    const [low, high] = axes[at].ends.map((words) =>
+      asText(
+        words
+          .replace(/^.*; /, "")
+          .split(/ \(|,| and /)[0]
+          .slice(0, 28),
+      ),
+    );
     const name = `PC${number} (${atlas.percent[number - 1].toFixed(0)}%), in SD`;
-    const text = numbers.length === 3 || !low ? name : `← ${low} · ${high} →<br>${name}`;
+    if (numbers.length === 3)
+      return { title: { text: `PC${number}, SD` }, gridcolor: "#999", zeroline: false, nticks: 5, showspikes: false };
+    const text = !low ? name : `← ${low} · ${high} →<br>${name}`;
     return {
       title: { text, standoff: 6 },
       gridcolor: "#8882",
@@ -189,10 +203,7 @@ export function scatterLayout(
       automargin: true,
     };
   });
-  const shared = {
-    uirevision: revision,
-    legend: { orientation: "h", y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
-  };
+  const shared = { uirevision: revision, showlegend: false };
   if (z)
     return themed({
       ...shared,
@@ -202,7 +213,7 @@ export function scatterLayout(
         yaxis: y,
         zaxis: z,
         aspectmode: "cube",
-        camera: { eye: { x: 1.6, y: -1.7, z: 0.9 }, center: { z: -0.15 } },
+        camera: { eye: { x: 1.45, y: -1.55, z: 0.8 }, center: { z: -0.2 } },
       },
     });
   const flat = { dragmode: "lasso", hovermode: "closest", hoverdistance: 8, margin: { l: 52, r: 6, t: 22, b: 50 } };

@@ -7,6 +7,7 @@ import type { Stage } from "../stage/stage";
 import { encode, SETTINGS, type State } from "../state";
 import { request, save, unpack } from "../wire";
 import { type Context, REGION_NAMES, type Showing } from "./context";
+import type { Attempt } from "./tasks";
 
 const TABLES = [
   ["xlsx", "Excel workbook"],
@@ -17,10 +18,7 @@ const TABLES = [
 ];
 
 const IDENTIFIES =
-  "A 3D face identifies a person, even without their name. Anyone who gets this file can see every face in it.";
-
-/** Runs a task, and shows its error if it fails. */
-export type Attempt = (task: () => Promise<unknown>) => void;
+  "A 3D face identifies a person, even without their name. Anyone who gets this file can see every face in it, with its id and metadata.";
 
 const settings = (state: State) => encode(state, SETTINGS);
 
@@ -42,39 +40,39 @@ export function saveMenu(
     `k = ${atlas.clusters.length}`,
     ...options,
   ].join(" · ");
-  const item = (label: string, name: string, make: () => Promise<Blob | undefined>) =>
+  const item = (label: string, name: string, make: (signal: AbortSignal) => Promise<Blob | undefined>) =>
     html`<button
       @click=${(event: Event) => {
         (event.target as Element).closest("details")!.open = false;
-        attempt(() => make().then((file) => file && save(file, name)));
+        attempt(`Saving ${name}`, (signal) => make(signal).then((file) => file && !signal.aborted && save(file, name)));
       }}
     >
       ${label}
     </button>`;
   const mesh = (kind: string) =>
-    item(kind.toUpperCase(), `${state.view}.${kind}`, async () => {
+    item(kind.toUpperCase(), `${state.view}.${kind}`, async (signal) => {
       const body = JSON.stringify({
         ...meshes(stage!),
         view: stage!.scene.panels.map(({ label }) => label).join("; "),
       });
-      const init = { method: "POST", headers: { "Content-Type": "application/json" }, body };
+      const init = { method: "POST", headers: { "Content-Type": "application/json" }, body, signal };
       return (await request(`/api/mesh?${settings(state)}&name=mesh.${kind}`, init)).blob();
     });
   const table = ([kind, label]: string[]) =>
-    item(label, `atlas.${kind === "mrk.json" ? "zip" : kind}`, async () =>
-      (await request(`/api/export?${settings(state)}&name=atlas.${kind}`)).blob(),
+    item(label, `atlas.${kind === "mrk.json" ? "zip" : kind}`, async (signal) =>
+      (await request(`/api/export?${settings(state)}&name=atlas.${kind}`, { signal })).blob(),
     );
   const page = (label: string, individuals: boolean) =>
-    item(label, "atlas.html", async () => {
+    item(label, "atlas.html", async (signal) => {
       if (individuals && !atlas.synthetic && !confirm(IDENTIFIES)) return;
-      return (await request(`/api/page?${settings(state)}&individuals=${individuals}`)).blob();
+      return (await request(`/api/page?${settings(state)}&individuals=${individuals}`, { signal })).blob();
     });
   const animation = (phase: number) => showing!.weights!({ ...state, ...showing!.loop!(phase) });
   return html`<details class="menu">
     <summary>Save</summary>
     <div>
       ${stage ? item("Picture (PNG)", `${state.view}.png`, () => png(stage, footer)) : nothing}
-      ${stage && showing?.loop ? item("Animation (GIF)", `${state.view}.gif`, () => gif(stage, footer, animation)) : nothing}
+      ${stage && showing?.loop ? item("Animation (GIF)", `${state.view}.gif`, (signal) => gif(stage, footer, animation, signal)) : nothing}
       ${item("Scatter (PNG)", "scatter.png", () => scatterPicture([footer, ...(atlas.synthetic ? atlas.notices : [])]))}
       ${stage && atlas.surface ? html`<div class="owner"><small>The mesh shown</small>${["ply", "stl", "glb"].map(mesh)}</div>` : nothing}
       <div class="owner"><small>Landmarks and results</small>${TABLES.map(table)}</div>
@@ -95,8 +93,10 @@ async function scatterPicture(words: string[]): Promise<Blob> {
   const printed = {
     ...layout,
     title,
+    showlegend: true,
+    legend: {},
     paper_bgcolor: "#fff",
-    font: { color: "#222" },
+    font: { color: "#222", family: layout.font.family },
     margin: { l: 70, r: 20, t: 70, b: 70 },
   };
   const url = await Plotly.toImage({ data, layout: printed }, { format: "png", width: 900, height: 760, scale: 2 });
@@ -105,28 +105,31 @@ async function scatterPicture(words: string[]): Promise<Blob> {
 
 /** `placed` gets the new patients' ids once the server has them. */
 export function patientTools(
-  { state, atlas }: Context,
+  { state, set, atlas }: Context,
   attempt: Attempt,
   placed: (ids: string[]) => void,
 ): TemplateResult {
   const send = (files: File[]) =>
-    attempt(async () => {
+    attempt("Placing the patient", async (signal) => {
       const body = new FormData();
       for (const file of files) body.append("files", file);
-      const response = await request(`/api/patients?${settings(state)}`, { method: "POST", body });
+      const response = await request(`/api/patients?${settings(state)}`, { method: "POST", body, signal });
       const { ids, warnings } = unpack<{ ids: string[]; warnings: string[] }>(await response.arrayBuffer());
       placed(ids);
       if (warnings.length) throw new Error(warnings.join(" "));
     });
   const chosen = ({ target }: Event) => {
     const input = target as HTMLInputElement;
-    send([...input.files!]);
+    if (input.files!.length) send([...input.files!]);
     input.value = "";
   };
   return html`<details class="owner">
     <summary>Place a new patient</summary>
     <p class="quiet">
       Choose their landmark file. They are shown in this atlas, which does not change, and are not stored.
+    </p>
+    <p class="people">
+      ${atlas.patients.map((id) => html`<button @click=${() => set({ pick: `new:${id}` })}>${id}</button>`)}
     </p>
     <div class="row">
       <input type="file" multiple aria-label="A new patient's landmark file" @change=${chosen} />

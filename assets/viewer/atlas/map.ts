@@ -2,7 +2,8 @@
 
 import { html, nothing, type TemplateResult } from "lit-html";
 import { choice, counting, type Options, signed, tick } from "../controls";
-import { type Context, counted, pickedCluster, REGION_NAMES } from "./context";
+import { glyph } from "./charts";
+import { colourOf, type Context, counted, pickedCluster, REGION_NAMES } from "./context";
 import { clusterBadge } from "./notes";
 import type { Scatter } from "./scatter";
 import type { ColumnSummary, Verdict } from "./source";
@@ -29,11 +30,11 @@ export function map(context: Context, scatter: Scatter, verdict: Verdict | undef
       ? `${atlas.count} of ${counted(atlas.everyone, "face")}`
       : counted(atlas.everyone, "face");
   return html`<div class="row settings">
-      ${atlas.fixed ? nothing : choice("Region", regions, atlas.region, (region) => set({ region }))}
-      ${atlas.fixed ? nothing : choice("Clusters", ks, atlas.clusters.length, (k) => set({ k }))}
+      ${atlas.fixed ? nothing : choice("Region", regions, state.region || atlas.region, (region) => set({ region }))}
+      ${atlas.fixed ? nothing : choice("Clusters", ks, state.k || atlas.clusters.length, (k) => set({ k }))}
       ${atlas.columns.length ? choice("Colour", colours, state.colour, (colour) => set({ colour })) : nothing}
     </div>
-    ${scatter.element}
+    ${scatter.element} ${colourKey(context)}
     <div class="legend">
       ${atlas.clusters.map(
         ({ name, size }, at) =>
@@ -73,6 +74,16 @@ export function map(context: Context, scatter: Scatter, verdict: Verdict | undef
       ${state.where ? html`<button @click=${() => set({ where: "" })}>Show everyone</button>` : nothing}
     </details>
     ${tools}`;
+}
+
+function colourKey({ state, atlas }: Context) {
+  const entry = (level: string, at: number) =>
+    html`<span
+      ><i aria-hidden="true" style="color: ${colourOf(at)}">${glyph(at, state.z > 0)}</i>
+      ${level || "not recorded"}</span
+    >`;
+  const levels = atlas.columns.find(({ name }) => name === state.colour)?.levels;
+  return levels ? html`<div class="legend key">${levels.map(entry)}</div>` : nothing;
 }
 
 function verdictLine({ atlas, set }: Context, { sentence, suggested, evidence }: Verdict) {

@@ -1,43 +1,46 @@
 // The atlas page: it keeps the scatter, the stage and the notes in step with one state.
 
 import { html, nothing, render, type TemplateResult } from "lit-html";
-import { segments, tick } from "../controls";
 import { NO_WEBGL, presets } from "../hosts";
 import type { Stage } from "../stage/stage";
 import { DEFAULTS, encode, type Field, SETTINGS, type State, type Store } from "../state";
-import { type Context, parsePick, pickedRow, REGION_NAMES, type Showing, type View } from "./context";
-import { type Attempt, patientTools, saveMenu } from "./files";
+import { followed, repairs } from "./choices";
+import type { Context, Showing } from "./context";
+import { patientTools, saveMenu } from "./files";
+import { followKeys } from "./keys";
 import { map } from "./map";
 import { selectionNotes } from "./notes";
 import { Scatter } from "./scatter";
 import type { Atlas, Source, Verdict } from "./source";
-import { caricature } from "./views/caricature";
-import { clusters } from "./views/clusters";
+import { Tasks } from "./tasks";
+import { viewer, viewOf } from "./viewer";
 import { face, plane, planeWeights } from "./views/face";
-import { heatmap } from "./views/heatmap";
-import { variation } from "./views/variation";
 
-const VIEWS: Record<string, View> = { face, clusters, variation, caricature, heatmap };
 /** These only blend what is already on the stage. */
 const SLIDERS: Field[] = ["morph", "sd", "strength", "playing", "camera"];
 const LOOP_MS = 4000;
+const KEPT_ANALYSES = 6;
 
 const part = (id: string) => document.getElementById(id)!;
 
 export class AtlasPage {
+  private sources = new Map<string, Source>();
   private source!: Source;
   private atlas?: Atlas;
   private verdict?: Verdict;
   private showing?: Showing;
   private words?: (context: Context) => TemplateResult;
+  /** The state that was last shown, to return to when new settings give no atlas. */
+  private good?: State;
   private problem = "";
   private turn = 0;
+  private loading = false;
   private animation = 0;
-  private tasks = 0;
   private pointer?: [number, number];
   private roaming?: Promise<unknown>;
   private host = Object.assign(document.createElement("div"), { className: "stage-host" });
   private scatter = new Scatter((at) => this.roam(at));
+  private tasks = new Tasks((problem) => ((this.problem = problem), this.pose(), this.paint()));
 
   constructor(
     private store: Store,
@@ -45,29 +48,14 @@ export class AtlasPage {
     private open: (settings: URLSearchParams) => Source,
   ) {
     store.subscribe((changed) => this.changed(changed));
-    addEventListener("keydown", (event) => this.step(event));
+    followKeys(() => (this.atlas && store.state.page === "atlas" ? this.context : undefined));
     new MutationObserver(() => this.changed(["colour"])).observe(document.documentElement, { attributes: true });
     this.changed(["page"]);
   }
 
   private get context(): Context {
-    return { state: this.store.state, set: (change) => this.set(change), source: this.source, atlas: this.atlas! };
-  }
-
-  private get view(): View {
-    return VIEWS[Object.hasOwn(VIEWS, this.store.state.view) ? this.store.state.view : "face"];
-  }
-
-  private set(change: Partial<State>): void {
-    const next = { ...this.store.state, ...change };
-    // Clusters, lassos and points mean something else once the analysis changes; people do not.
-    const reanalysed = SETTINGS.some((field) => next[field] !== this.store.state[field]);
-    for (const field of ["pick", "from"] as const)
-      if (reanalysed && !["subject", "new"].includes(parsePick(next[field])[0])) next[field] = "mean";
-    // The average against itself shows nothing, so these views open on the smallest cluster.
-    const needsTwo = change.view === "caricature" || (change.view === "heatmap" && next.from === "mean");
-    if (needsTwo && next.pick === "mean") next.pick = `cluster:${this.atlas!.clusters.length}`;
-    this.store.set(next);
+    const { store, source, atlas } = this;
+    return { state: store.state, set: (change) => store.set(followed(store.state, change)), source, atlas: atlas! };
   }
 
   private changed(fields: Field[]): void {
@@ -75,81 +63,73 @@ export class AtlasPage {
     part("atlas").hidden = state.page !== "atlas";
     if (state.page !== "atlas") return void (this.turn++, cancelAnimationFrame(this.animation));
     // Another page may have changed the study.
-    if (fields.some((field) => field === "page" || SETTINGS.includes(field))) this.reopen();
+    if (fields.includes("page")) this.sources.clear();
     if (!fields.every((field) => SLIDERS.includes(field))) return void this.refresh();
     if (!this.atlas) return;
-    if (fields.some((field) => field !== "camera")) (this.pose(), void this.scatter.update(this.context));
+    if (fields.some((field) => field !== "camera")) {
+      this.pose();
+      if (!this.loading) void this.scatter.update(this.context);
+    }
     this.paintViewer();
   }
 
-  private reopen(): void {
-    this.source = this.open(encode(this.store.state, SETTINGS));
-    this.verdict = undefined;
+  private currentSource(): Source {
+    const settings = encode(this.store.state, SETTINGS);
+    const source = this.sources.get(`${settings}`) ?? this.open(settings);
+    this.sources.delete(`${settings}`);
+    this.sources.set(`${settings}`, source);
+    if (this.sources.size > KEPT_ANALYSES) this.sources.delete(this.sources.keys().next().value!);
+    return source;
   }
 
   /** The face is drawn first; the scatter and the words follow. A later change overtakes an earlier one. */
   private async refresh(): Promise<void> {
     const turn = ++this.turn;
     const current = () => turn === this.turn;
-    const { source } = this;
-    part("atlas").ariaBusy = "true";
-    this.problem = "";
-    try {
-      const atlas = await source.get("atlas", {});
-      if (!current()) return;
-      this.atlas = atlas;
-      if (this.repair(atlas)) return;
-    } catch (error) {
-      if (current()) this.fail(error);
-      return;
-    }
+    const source = this.currentSource();
+    [this.loading, this.problem, part("atlas").ariaBusy] = [true, "", "true"];
+    const asked = source.get("atlas", {});
+    // A new analysis takes a while, and the next tick in a filter must add to this one.
+    if (source !== this.source && this.good?.study === this.store.state.study) this.paintMap();
+    const atlas = await asked.catch((error: Error) => void (current() && this.fail(error)));
+    if (!atlas || !current()) return;
+    if (source !== this.source) this.verdict = undefined;
+    Object.assign(this, { source, atlas, good: this.store.state });
+    const change = repairs(this.store.state, atlas);
+    if (Object.keys(change).length) return this.store.set(change, false);
     const { context } = this;
-    const { pick } = context.state;
+    const { pick, view } = context.state;
     const fault = (error: Error) => void (current() && (this.problem = error.message));
     if (!this.host.isConnected) this.paint();
-    const showing = await this.view.show(context).catch(fault);
+    const showing = await viewOf(view).show(context).catch(fault);
     if (!current()) return;
     this.showing = showing;
     this.present();
-    this.paint();
     const words = Promise.all([source.get("face", { pick }), source.get("notes", { pick })]).catch(fault);
+    this.paint();
     await this.scatter.update(context).catch(fault);
     const found = await words;
     if (!current()) return;
     this.words = found && ((now) => selectionNotes(now, found[0].label, found[1]));
+    this.loading = false;
     this.paint();
-    part("atlas").ariaBusy = "false";
     const verdict = await source.get("verdict", {}).catch(fault);
-    if (source === this.source && !this.verdict) ((this.verdict = verdict), this.paint());
-  }
-
-  /** Drop what a link or an earlier analysis asks for and this atlas does not have. True if anything was. */
-  private repair(atlas: Atlas): boolean {
-    const { state } = this.store;
-    const change: Partial<State> = {};
-    for (const field of ["x", "y", "z", "pc"] as const)
-      if (!atlas.percent[state[field] - 1] && state[field] !== Math.min(DEFAULTS[field], atlas.percent.length))
-        change[field] = Math.min(DEFAULTS[field], atlas.percent.length);
-    for (const field of ["pick", "from"] as const) {
-      const [kind, id] = parsePick(state[field]);
-      if ((kind === "subject" && !atlas.ids.includes(id)) || (kind === "new" && !atlas.patients.includes(id)))
-        change[field] = "mean";
-    }
-    this.store.set(change, false);
-    return Object.keys(change).length > 0;
+    if (current() && !this.verdict) ((this.verdict = verdict), this.paint());
   }
 
   private present(): void {
     const { stage, showing } = this;
     this.roaming = undefined;
-    if (!stage) return;
-    stage.enter(this.host);
-    stage.onPick = ({ panel }) => showing?.onPanel?.(panel);
-    stage.show(showing?.scene ?? { panels: [], crop: "all" }, showing?.weights?.(this.store.state));
+    if (stage) {
+      stage.enter(this.host);
+      stage.onPick = ({ panel }) => showing?.onPanel?.(panel);
+      stage.show(showing?.scene ?? { panels: [], crop: "all" }, showing?.weights?.(this.store.state));
+    }
     this.play();
   }
 
   private pose(): void {
+    if (this.store.state.page !== "atlas") return;
     if (this.showing?.weights) this.stage?.blend(this.showing.weights(this.store.state));
     this.play();
   }
@@ -159,11 +139,11 @@ export class AtlasPage {
     const { state } = this.store;
     const { loop, weights } = this.showing ?? {};
     this.scatter.mark(state.sd);
-    if (!loop || !weights || state.view !== "variation" || !state.playing || state.page !== "atlas") return;
+    if (!loop || !weights || state.view !== "variation" || !state.playing || this.tasks.busy) return;
     const start = performance.now();
     const frame = () => {
       const now = { ...state, ...loop(((performance.now() - start) / LOOP_MS) % 1) };
-      if (!this.tasks) this.stage?.blend(weights(now));
+      this.stage?.blend(weights(now));
       this.scatter.mark(now.sd);
       const slider = part("viewer").querySelector<HTMLInputElement>("input[type=range]:not(:active)");
       if (slider) slider.valueAsNumber = now.sd;
@@ -174,97 +154,66 @@ export class AtlasPage {
 
   private roam(at?: [number, number]): void {
     this.pointer = at;
-    if (this.view !== face) return;
+    if (viewOf(this.store.state.view) !== face || this.store.state.page !== "atlas") return;
     if (!at) return this.present();
     const mine: Promise<unknown> = (this.roaming ??= plane(this.context).then(({ scene }) => {
       if (this.roaming === mine) this.stage?.show(scene);
     }));
+    // Where the plane may not be shown, the selected face stays; a click there says why.
     mine
       .then(() => this.roaming === mine && this.pointer && this.stage?.blend(planeWeights(...this.pointer)))
       .catch(() => {});
   }
 
-  /** The arrow keys step through the subjects, unless something else has a use for them. */
-  private step(event: KeyboardEvent): void {
-    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const taken =
-      event.defaultPrevented ||
-      event.altKey ||
-      (event.target as Element).closest("input, select, textarea, [role=grid], [role=dialog]");
-    if (by && !taken && this.atlas?.ids.length && this.store.state.page === "atlas") this.move(by);
-  }
-
-  private move(by: number): void {
-    const [{ ids }, row] = [this.atlas!, pickedRow(this.context)];
-    this.set({ pick: `subject:${ids.at(row < 0 ? Math.min(by, 0) : (row + by) % ids.length)}` });
-  }
-
-  private attempt: Attempt = async (task) => {
-    this.tasks++;
-    this.problem = "";
-    part("atlas").ariaBusy = "true";
-    await task().catch((error: Error) => (this.problem = error.message));
-    this.tasks--;
-    part("atlas").ariaBusy = "false";
-    this.pose();
-    this.paint();
-  };
-
-  private fail(error: unknown): void {
+  private fail({ message }: Error): void {
+    const { store, good } = this;
+    const { study } = store.state;
+    const differs = (from: State) => SETTINGS.some((field) => field !== "study" && store.state[field] !== from[field]);
+    if (good?.study === study && differs(good)) {
+      store.set({ ...good, camera: store.state.camera }, false);
+      this.problem = `${message} The atlas is as it was.`;
+      return;
+    }
     cancelAnimationFrame(this.animation);
-    this.atlas = undefined;
-    const { study } = this.store.state;
-    const custom = SETTINGS.some((field) => field !== "study" && this.store.state[field] !== DEFAULTS[field]);
-    const message = html`<div class="problem" role="alert">
-      <p>${(error as Error).message}</p>
-      ${custom ? html`<button @click=${() => this.store.set({ ...DEFAULTS, study })}>Reset the filter and settings</button>` : nothing}
-      <button class="owner" @click=${() => this.store.set({ page: "data" })}>Go to the Data page</button>
+    this.atlas = this.good = undefined;
+    const problem = html`<div class="problem" role="alert">
+      <p>${message}</p>
+      ${differs(DEFAULTS) ? html`<button @click=${() => store.set({ ...DEFAULTS, study })}>Reset the filter and settings</button>` : nothing}
+      <button class="owner" @click=${() => store.set({ page: "data" })}>Go to the Data page</button>
     </div>`;
-    render(message, part("viewer"));
+    render(problem, part("viewer"));
     for (const id of ["map", "notes"]) render(nothing, part(id));
     part("atlas").ariaBusy = "false";
+    part("atlas").classList.add("nobody");
   }
 
   private paint(): void {
     if (!this.atlas) return;
     const { context } = this;
-    const placed = ([id]: string[]) => {
-      this.reopen();
-      this.set({ pick: id === undefined ? "mean" : `new:${id}` });
-      void this.refresh();
-    };
-    render(map(context, this.scatter, this.verdict, patientTools(context, this.attempt, placed)), part("map"));
+    this.paintMap();
     const selection = ["clusters", "variation"].includes(context.state.view) ? nothing : this.words?.(context);
     render(html`${this.showing?.notes}${selection}`, part("notes"));
     this.paintViewer();
+    part("atlas").classList.toggle("nobody", !this.atlas.ids.length);
+    part("atlas").ariaBusy = String(this.loading || this.tasks.busy);
+  }
+
+  private paintMap(): void {
+    const { context } = this;
+    const placed = ([id]: string[]) => {
+      this.sources.clear();
+      this.store.set(id === undefined ? {} : { pick: `new:${id}`, view: "face" });
+      void this.refresh();
+    };
+    render(map(context, this.scatter, this.verdict, patientTools(context, this.tasks.attempt, placed)), part("map"));
   }
 
   private paintViewer(): void {
-    const { context, stage } = this;
-    const { state, set, atlas } = context;
-    const views = Object.entries(VIEWS).map(([name, { title }]): [string, string] => [name, title]);
-    const alone: [boolean, string][] = [
-      [false, `${REGION_NAMES[atlas.region]} alone`],
-      [true, "In the face"],
-    ];
-    const template = html`<div class="row tabs">
-        ${segments("View", views, state.view, (view) => set({ view }))}
-        <span class="steps" ?hidden=${!atlas.ids.length}>
-          <button aria-label="Previous subject" title="Previous subject (←)" @click=${() => this.move(-1)}>‹</button>
-          <button aria-label="Next subject" title="Next subject (→)" @click=${() => this.move(1)}>›</button>
-        </span>
-        ${saveMenu(context, stage, this.showing, this.attempt)}
-      </div>
-      <div class="theatre">
-        ${this.host}
-        ${this.problem || !stage ? html`<p class="problem" role="alert">${this.problem || NO_WEBGL}</p>` : nothing}
-      </div>
-      <div class="row">
-        ${presets(this.store)}
-        ${atlas.region === "all" ? nothing : segments("Extent", alone, state.whole, (whole) => set({ whole }))}
-        ${atlas.surface ? tick("Landmarks", state.marks, (marks) => set({ marks })) : nothing}
-      </div>
-      <div class="row own">${this.view.controls(context)}</div>`;
-    render(template, part("viewer"));
+    const { context, stage, problem } = this;
+    const close = html`<button @click=${() => ((this.problem = ""), this.paint())}>Close</button>`;
+    const theatre = html`${this.host} ${this.tasks.status()}
+    ${problem || !stage ? html`<p class="problem" role="alert">${problem || NO_WEBGL} ${problem && close}</p>` : nothing}`;
+    const menu = saveMenu(context, stage, this.showing, this.tasks.attempt);
+    render(viewer(context, { menu, theatre, presets: presets(this.store) }), part("viewer"));
   }
 }

@@ -67,6 +67,8 @@ export interface Face {
   tone: number;
   /** The factor that restores a person's own size. */
   trueSize: number;
+  /** A person whose own size is unknown, among others whose size is. */
+  sizeless: boolean;
 }
 
 export interface Measured {

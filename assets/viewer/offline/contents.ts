@@ -14,7 +14,7 @@ export interface Contents {
   outlines: Routes["outlines"][1];
   notes: [pick: string, Notes][];
   /** One for each row of `shapes`. */
-  faces: [pick: string, Pick<Face, "label" | "tone" | "trueSize">][];
+  faces: [pick: string, Pick<Face, "label" | "tone" | "trueSize" | "sizeless">][];
   /** A face's landmarks and then its vertices are `centre + weights × basis`. */
   shapes: { centre: Float32Array; basis: Int16Array; weights: Float32Array };
   landmarks: number;

@@ -17,9 +17,13 @@ export interface Tag {
   colour: string;
 }
 
-export const CAPTION_HEIGHT = 34;
+const LINE = 15;
+/** Among this many panels, a label may take two lines. */
+const CROWDED = 4;
 const MARGIN = 12;
 const ROW = 24;
+
+export const captionHeight = ({ panels }: Scene) => (panels.length >= CROWDED ? 34 + LINE : 34);
 
 export class Captions {
   readonly canvas = document.createElement("canvas");
@@ -47,7 +51,7 @@ export class Captions {
   paint(scene: Scene, boxes: Box[], tags: Tag[], pixelsPerUnit: number): void {
     this.pen.clearRect(0, 0, this.width, this.height);
     this.notices(scene).forEach((box, at) => this.pill(scene.notices![at], box, "#fff3cd", "#5f4300"));
-    scene.panels.forEach((panel, at) => this.caption(panel, boxes[at]));
+    scene.panels.forEach((panel, at) => this.caption(panel, boxes[at], captionHeight(scene)));
     this.tags(tags);
     if (scene.mm) this.ruler(pixelsPerUnit);
     if (scene.scale) this.legend(scene.scale);
@@ -69,11 +73,15 @@ export class Captions {
     });
   }
 
-  private caption({ label, note, colour, selected }: Panel, box: Box): void {
-    const [middle, y, room] = [box.x + box.width / 2, box.y + box.height - CAPTION_HEIGHT, box.width - 28];
-    const width = label ? this.text(label, middle + (colour ? 7 : 0), y + 8, "center", 600, room) : 0;
+  private caption({ label, note, colour, selected }: Panel, box: Box, height: number): void {
+    const [middle, y, room] = [box.x + box.width / 2, box.y + box.height - height, box.width - (colour ? 24 : 12)];
+    const [first, rest] = [label?.split(" ") ?? [], [] as string[]];
+    while (height > 3 * LINE && first.length > 1 && this.measure(first.join(" "), 600) > room)
+      rest.unshift(first.pop()!);
+    const width = this.text(first.join(" "), middle + (colour ? 7 : 0), y + 8, "center", 600, room);
     if (colour) this.block(colour, middle - width / 2 - 8, y + 3, 10, 10);
-    if (note) this.text(note, middle, y + 23, "center", 400, room + 16);
+    this.text(rest.join(" "), middle, y + 8 + LINE, "center", 600, box.width - 10);
+    if (note) this.text(note, middle, y + 8 + LINE * (rest.length ? 2 : 1), "center", 400, box.width - 10);
     if (!selected) return;
     Object.assign(this.pen, { strokeStyle: colour ?? this.ink, lineWidth: 2 }).beginPath();
     this.pen.roundRect(box.x + 3, box.y + 1, box.width - 6, box.height - 2, 8);
@@ -108,6 +116,7 @@ export class Captions {
     this.block(gradient, x, y, width, 10);
     this.text(scale.title, x, y - 10, "left", 600);
     (["left", "center", "right"] as const).forEach((align, at) => {
+      if (at === 1 && width < 240) return;
       const value = valueAt(scale, at / 2);
       const lines =
         scale.unit === "sphericity" ? [value.toFixed(4), `${stretch(value)} stretch`] : [format(scale, value)];

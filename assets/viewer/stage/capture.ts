@@ -27,10 +27,16 @@ export function png(stage: Stage, footer: string): Promise<Blob> {
 }
 
 /** `weights` gives the blend for a phase from 0 to 1, over which the animation loops. */
-export async function gif(stage: Stage, footer: string, weights: (phase: number) => number[]): Promise<Blob> {
+export async function gif(
+  stage: Stage,
+  footer: string,
+  weights: (phase: number) => number[],
+  signal: AbortSignal,
+): Promise<Blob> {
   const encoder = GIFEncoder();
   let palette: number[][] | undefined;
   for (let frame = 0; frame < GIF_FRAMES; frame++) {
+    signal.throwIfAborted();
     stage.blend(weights(frame / GIF_FRAMES));
     const canvas = picture(stage, footer, GIF_WIDTH);
     const { data, width, height } = canvas.getContext("2d")!.getImageData(0, 0, canvas.width, canvas.height);

@@ -2,7 +2,7 @@
 
 import { HemisphereLight, Raycaster, Vector2, type Vector3, WebGLRenderer, Scene as World } from "three";
 import type { Store } from "../state";
-import { type Box, CAPTION_HEIGHT, Captions, spoken, type Tag } from "./captions";
+import { type Box, captionHeight, Captions, spoken, type Tag } from "./captions";
 import { format } from "./colours";
 import { Figure, type Hit } from "./figure";
 import { HIGHLIGHT, INK, pointAt } from "./marks";
@@ -180,15 +180,18 @@ export class Stage {
       this.scene.panels.length,
       this.half(),
     ];
+    const caption = captionHeight(this.scene);
     const grids = this.scene.panels.map((_, at) => {
       const [columns, rows] = [at + 1, Math.ceil(count / (at + 1))];
-      const scale = Math.min(room.width / columns / halfWidth, (room.height / rows - CAPTION_HEIGHT) / halfHeight);
-      const height = Math.min(room.height / rows, count > 1 ? 1.15 * scale * halfHeight + CAPTION_HEIGHT : Infinity);
+      const scale = Math.min(room.width / columns / halfWidth, (room.height / rows - caption) / halfHeight);
+      const height = Math.min(room.height / rows, count > 1 ? 1.15 * scale * halfHeight + caption : Infinity);
       return { columns, scale, height, width: room.width / columns, top: room.y + (room.height - rows * height) / 2 };
     });
     const [grid] = grids.sort((a, b) => b.scale - a.scale);
+    // A short last row is centred.
+    const last = count % grid?.columns;
     this.boxes = this.scene.panels.map((_, at) => ({
-      x: (at % grid.columns) * grid.width,
+      x: ((at % grid.columns) + (at < count - last ? 0 : (grid.columns - last) / 2)) * grid.width,
       y: grid.top + Math.floor(at / grid.columns) * grid.height,
       width: grid.width,
       height: grid.height,
@@ -198,7 +201,7 @@ export class Stage {
   private viewport(panel: number): Box {
     const box = this.boxes[panel];
     const captioned = this.scene.panels.some(({ label, note }) => label || note);
-    return { ...box, height: Math.max(box.height - (captioned ? CAPTION_HEIGHT : 0), 1) };
+    return { ...box, height: Math.max(box.height - (captioned ? captionHeight(this.scene) : 0), 1) };
   }
 
   /** Where one of a figure's points is, in pixels from the stage's corner. */

@@ -8,7 +8,7 @@ import { type Context, faceAt, layerOf, REGION_NAMES, sceneOf, shownLandmarks, s
 const MARKS = ["Average", "The face itself", "2×", "3×"];
 const STRONGEST = MARKS.length - 1;
 
-const partOf = ({ state, atlas }: Context) => (state.part in atlas.regions ? state.part : atlas.region);
+const partOf = ({ state, atlas }: Context) => (Object.hasOwn(atlas.regions, state.part) ? state.part : atlas.region);
 
 export const caricature: View = {
   title: "Caricature",
@@ -31,14 +31,10 @@ export const caricature: View = {
     const seen = new Set(shownLandmarks(context));
     const arrows = state.arrows ? atlas.regions[part].filter((landmark) => seen.has(landmark)) : [];
     const layer = layerOf(context, [face], { arrows });
-    const note =
-      state.pick === "mean"
-        ? "The average has nothing to exaggerate: click a point or a cluster"
-        : "Arrows start at the average";
     const panel = {
       layers: [{ ...layer, ...steps, anchor: 1 }],
       label: `Caricature: ${face.label}`,
-      note: state.arrows ? note : "",
+      note: state.arrows ? "Arrows start at the average" : "",
     };
     return {
       scene: sceneOf(context, [panel], { notices: [...atlas.notices, "Caricature"] }),

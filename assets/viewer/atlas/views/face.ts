@@ -31,7 +31,9 @@ export const face: View = {
     const resized = (points: Float32Array) => points.map((value) => value * found.trueSize);
     const own = { ...found, vertices: found.vertices && resized(found.vertices), landmarks: resized(found.landmarks) };
     const layer = layerOf(context, [own], { callipers: await callipers(context, own) });
-    return { scene: sceneOf(context, [{ layers: [layer], label: found.label }]) };
+    return {
+      scene: sceneOf(context, [{ layers: [layer], label: found.label }], { mm: context.atlas.mm && !found.sizeless }),
+    };
   },
 };
 
