@@ -1,6 +1,5 @@
 """One round for a whole class, and the tally of its answers."""
 
-import secrets
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -18,7 +17,6 @@ class Room:
     """Everyone answers the same questions in the same order, each at their own pace."""
 
     items: tuple[Item, ...]
-    id: str = field(default_factory=lambda: secrets.token_hex(8))
     _votes: dict[str, list[Vote]] = field(default_factory=dict)
 
     def join(self, learner: str) -> list[Vote]:

@@ -76,7 +76,7 @@ class Drawing:
 
         return self.scene([panel(*each) for each in faces.items()], list(faces.values()), crop)
 
-    def heatmap(self, face: Face, typical: Face, label: str, crop: str) -> Scene:
+    def heatmap(self, face: Face, typical: Face, labels: tuple[str, str], crop: str) -> Scene:
         if face.vertices is None or typical.vertices is None:
             raise InputError("A heatmap needs a surface, and these landmarks are not on the template.")
         values, template = (
@@ -84,7 +84,8 @@ class Drawing:
             load_template(),
         )
         reach = max(float(np.percentile(values[template.skin & (template.crop[crop] > 0)], SPAN)), 0.2)
-        scene = self.scene([Panel([replace(self.layer(face), values=values)], label)], [face], crop)
+        panel = Panel([replace(self.layer(face), values=values)], labels[1], f"Compared with: {labels[0]}")
+        scene = self.scene([panel], [face], crop)
         return replace(scene, scale=Scale("Displacement", 0.0, reach, "mm" if self.in_mm else "units"))
 
     def caricature(self, face: Face, typical: Face, labels: tuple[str, str], crop: str) -> Scene:

@@ -48,8 +48,8 @@ class Topic:
 
     def scene(self, show: str) -> Scene:
         drawing, faces = self.drawing, (self.face, self.typical)
-        if show == "heatmap":
-            return drawing.heatmap(*faces, f"{self.labels[1]}, against: {self.labels[0].lower()}", self.crop)
+        if show == "heatmap" and self.face.vertices is not None:
+            return drawing.heatmap(*faces, self.labels, self.crop)
         if show == "caricature":
             return drawing.caricature(*faces, self.labels, self.crop)
         layers = [drawing.layer(self.typical), drawing.layer(self.typical, self.face)]

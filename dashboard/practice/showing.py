@@ -77,10 +77,11 @@ def reveal_scene(item: Item, drawing: Drawing, show: str, responses: Sequence[Re
     crops = {load_recipes()[sign.hpo].region if sign.hpo in load_recipes() else "all" for sign in signs}
     crop = crops.pop() if len(crops) == 1 else question.region
     face, typical = explanation.face, explanation.typical
-    usual = "Average" if question.kind is Kind.GROUP else "Typical"
+    usual = "The same face without it" if explanation.row is None else "Average of like faces"
+    usual = "Average" if question.kind is Kind.GROUP else usual
     own = load_signs()[item.topic].name if item.topic in load_signs() else "This face"
     if show == "heatmap":
-        return drawing.heatmap(face, typical, f"{own}, against the {usual.lower()} face", crop)
+        return drawing.heatmap(face, typical, (usual, own), crop)
     if show == "caricature":
         return drawing.caricature(face, typical, (usual, own), crop)
     # The sign that was named in error is measured too, to show that it is not there.

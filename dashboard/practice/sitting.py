@@ -78,17 +78,26 @@ class SetRound:
     syllabus: Syllabus
     revision: str
     people: int
-    """How many the study has."""
+    """How many people the questions rest on: the whole study, or none if all the faces are generated."""
+    columns: tuple[str, ...]
+    """The columns that they would give away."""
     barred: set[str] = field(default_factory=set)
     """The learners who have been turned away."""
 
+    @classmethod
+    def draw(cls, syllabus: Syllabus, study: OpenStudy) -> "SetRound":
+        items = syllabus.practice(study).round(secrets.randbits(128), kinds=syllabus.kinds)
+        own = {item.question.kind for item in items if item.explanation.row is not None}
+        # What is typical for someone tells their age and sex.
+        used = {"age", "sex"} if own - {Kind.GROUP} else set()
+        if Kind.GROUP in own:
+            used |= {syllabus.column, *(each.column for each in syllabus.settings.where)}
+        columns = tuple(name for name in study.cohort.metadata if name in used)
+        return cls(Room(tuple(items)), syllabus, study.revision, len(study.cohort.ids) * bool(own), columns)
+
     def withheld(self, study: OpenStudy) -> bool:
-        """Whether the questions rest on people or on a column that this visitor's link leaves out."""
-        own = [item.question.kind for item in self.room.items if item.explanation.row is not None]
-        column = self.syllabus.column if Kind.GROUP in own else ""
-        return bool(own) and (
-            len(study.cohort.ids) < self.people or column not in ("", *study.cohort.metadata)
-        )
+        """Whether this visitor's link leaves out any of those people or columns."""
+        return len(study.cohort.ids) < self.people or not set(self.columns) <= study.cohort.metadata.keys()
 
     def sitting(self, learner: str) -> Sitting:
         plan = [item.question.kind for item in self.room.items]

@@ -1,6 +1,5 @@
 """The owner's routes: setting a round for the room, and watching its tally."""
 
-import secrets
 from statistics import median
 from typing import Any
 
@@ -21,10 +20,7 @@ routes = Blueprint("teacher", __name__, url_prefix="/api/owner/practice")
 @routes.post("/set")
 def set_round() -> Response:
     study, syllabus = study_of(request.args), Syllabus.read(posted(), request.args)
-    items = syllabus.practice(study).round(secrets.randbits(128), kinds=syllabus.kinds)
-    classroom().rounds[study.source.key] = SetRound(
-        Room(tuple(items)), syllabus, study.revision, len(study.cohort.ids)
-    )
+    classroom().rounds[study.source.key] = SetRound.draw(syllabus, study)
     return tally()
 
 
@@ -43,9 +39,9 @@ def tally() -> Response:
     answered = list(room.answered().values())
     return packed(
         {
-            "id": room.id,
             "joined": len(answered),
             "finished": answered.count(len(room.items)),
+            "columns": found.columns,
             "barred": len(found.barred),
             "questions": [_votes(room, place) for place in range(len(room.items))],
         }

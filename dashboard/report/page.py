@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import urlencode
 
@@ -70,7 +71,8 @@ def layout(view: View) -> Component:
 
 def register(app: Dash) -> None:
     app.server.register_blueprint(routes)
-    app.clientside_callback(
+    in_browser: Callable[..., None] = app.clientside_callback
+    in_browser(
         "clicks => { if (clicks) window.print(); }", Input(PRINT, "n_clicks"), prevent_initial_call=True
     )
 

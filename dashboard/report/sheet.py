@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 from importlib import metadata
+from textwrap import shorten
 
 from dash import html
 from dash.development.base_component import Component
@@ -13,6 +14,8 @@ from dashboard.scene import PROFILE, THREE_QUARTER, still
 
 # With more signs than this there is no room for their sentences, whose numbers are in the table anyway.
 MOST_EXPLAINED = 6
+# In characters. The user's own norms may describe their source at any length.
+LONGEST_REFERENCE = 400
 OURS = "†"
 ESTIMATED = "*"
 
@@ -32,13 +35,14 @@ def sheet(
         ("Profile", scene(""), PROFILE),
     )
     figures = [html.Figure([still(url, camera), html.Figcaption(name)]) for name, url, camera in views]
+    references = report.references or ["None fits this person."]
     words = [
         html.H3("Signs"),
         *_signs(report),
         html.H3("Nearest cluster"),
         *map(html.P, filter(None, cluster)),
         html.H3("Reference"),
-        *map(html.P, report.references or ["None fits this person."]),
+        *(html.P(shorten(text, LONGEST_REFERENCE, placeholder="…")) for text in references),
     ]
     made = f"Faceatlas {metadata.version('faceatlas')}, {date.today().isoformat()}."
     return html.Article(
@@ -50,7 +54,6 @@ def sheet(
             html.Div([html.Div(_table(report)), html.Div(words)], className="findings"),
             html.P(" ".join([*report.notes, made]), className="foot"),
         ],
-        className="sheet",
     )
 
 

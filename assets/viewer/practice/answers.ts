@@ -69,10 +69,11 @@ export interface Invitation {
 }
 
 export interface Tally {
-  id: string;
   joined: number;
   finished: number;
   barred: number;
+  /** Those that a guest's link must include. */
+  columns: string[];
   questions: {
     question: Question;
     solution: Solution;

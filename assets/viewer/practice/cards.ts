@@ -78,7 +78,7 @@ export function tallyCard(tally: Tally, place: number, revealed: boolean, go: (p
       String(votes[at]),
     ),
   );
-  const barred = `${tally.barred} cannot join: their link leaves out people or a column that these questions use.`;
+  const barred = `${tally.barred} could not join. These questions need a link with ${["the whole study", ...tally.columns].join(", ")}.`;
   return html`<p class="quiet" role="status">Class round: ${tally.joined} joined, ${tally.finished} finished</p>
     ${tally.joined ? nothing : html`<p class="caution">Give the class a link with Share. They join from their Practice page.</p>`}
     ${tally.barred ? html`<p class="caution">${barred}</p>` : nothing} ${segments("Question", numbers, place, go)}

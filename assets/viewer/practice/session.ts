@@ -31,7 +31,7 @@ export class Session {
     const home = await this.call<Home>(`${OWN}/home`);
     if (home.noSigns) this.syllabus.simulated = true;
     if (!home.columns.includes(this.syllabus.column)) this.syllabus.column = "";
-    [this.home, this.place] = [home, undefined];
+    this.home = home;
     await this.poll();
     await this.enter(await this.call(`${OWN}/round`));
   }
@@ -61,6 +61,7 @@ export class Session {
       this.place === undefined ? [OWN, { ticket: this.round!.ticket }] : [TEACHER, { place: String(this.place) }];
     this.scene = await this.call(`${base}/scene`, { ...(which as object), show });
     this.show = show;
+    this.store.set({ amount: -1 }, false);
   }
 
   async setRound(): Promise<void> {
@@ -82,7 +83,7 @@ export class Session {
   private async enter(round: Round | null): Promise<void> {
     const show = round?.feedback ? "callipers" : "";
     this.scene = round?.question ? await this.call(`${OWN}/scene`, { ticket: round.ticket, show }) : undefined;
-    [this.round, this.show] = [round, show];
+    [this.round, this.show, this.place] = [round, show, undefined];
   }
 
   private async call<T>(path: string, more: Record<string, string> = {}, body?: object): Promise<T> {
