@@ -14,6 +14,7 @@ from analysis.errors import InputError
 from analysis.io.reading import Refusal, Units
 from analysis.quality.faults import listing
 from analysis.study import store
+from analysis.study.captures.beside import files_beside
 from analysis.study.captures.finding import Found, find_captures
 from analysis.study.captures.record import Batch, Verdict
 from analysis.study.captures.store import has_captures
@@ -46,6 +47,8 @@ class ImportReport:
     refused: tuple[Refusal, ...]
     captures: tuple[Verdict, ...] = ()
     """For each scan or photograph of this import, new or not. One that could not be read has failed."""
+    all_failed: bool = False
+    """True if they all did, and nothing else came with them."""
 
     @property
     def people(self) -> int:
@@ -166,7 +169,13 @@ def import_files(
     with ExitStack() as scratch:
         found = find_captures(inputs, scratch)
         if found:
-            incoming = gather(inputs, metadata, scheme, units, captures={each.name for each in found})
+            incoming = gather(
+                [*inputs, *files_beside(inputs, found)],
+                metadata,
+                scheme,
+                units,
+                captures={each.name for each in found},
+            )
         else:
             incoming = _read(inputs, folder, metadata, scheme, units, tell)
         was_study, was_folder = is_study(folder), folder.exists()
@@ -222,6 +231,7 @@ def _store_with_captures(
         already_present=outcome.present + sum(each.already_present for each in reports),
         replaced=frozenset().union(*(each.replaced for each in reports)),
         captures=tuple(outcome.verdicts),
+        all_failed=set(outcome.verdicts) == {"failed"} and not (flat or rest),
     )
 
 

@@ -65,6 +65,7 @@ class Prepared:
     usable: Mask
     """The observations that are not left out, of every visit: for matching and observer agreement."""
     reference: Reference | None
+    material: Material
 
 
 def prepare(material: Material, atlas: Cohort | None = None) -> Prepared:
@@ -116,7 +117,7 @@ def prepare(material: Material, atlas: Cohort | None = None) -> Prepared:
         warnings=(*observations.warnings, *people.warnings, *notes),
     )
     cohort = with_originals(cohort, observations.keys[people.first], material)
-    return Prepared(cohort, observations, findings, points, usable, result.reference)
+    return Prepared(cohort, observations, findings, points, usable, result.reference, material)
 
 
 def _atlas_reference(atlas: Cohort, observations: Observations) -> Reference | None:

@@ -40,5 +40,5 @@ def run(options: Namespace) -> None:
     if report.metadata_columns:
         lines.append(f"Metadata: {', '.join(report.metadata_columns)}.")
     console.show(lines)
-    if set(report.captures) == {"failed"}:
+    if report.all_failed:
         raise InputError("None of these scans or photographs could be used.")

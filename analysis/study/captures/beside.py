@@ -4,11 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from analysis.arrays import Points
 from analysis.io.reading import MILLIMETRES
+from analysis.io.text import stem_of
+from analysis.study.captures.finding import Found
 from analysis.study.captures.record import Edit
 from analysis.study.frame import settle_frame
 from analysis.study.headings import Role, role
@@ -18,6 +21,19 @@ from analysis.study.recognition import recognise
 from analysis.template.catalogue import load_catalogue
 from analysis.template.schemes import Scheme
 
+_LANDMARK_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".tps",
+    ".fcsv",
+    ".json",
+    ".ljson",
+    ".pp",
+    ".pts",
+    ".bnd",
+    ".tem",
+)
 _LANDMARK_WORDS = re.compile(r"[\W_]*(landmarks?|lms?|picked[\W_]points|points|markups?)$", re.IGNORECASE)
 # As in "anna_ibug68" or "anna observer B". A number alone, as in "anna_2", is more likely another visit.
 _WORDED_ENDING = re.compile(r"[\W_]+(?=[^\W\d_])")
@@ -29,7 +45,6 @@ class Placement:
 
     key: int
     id: str
-    source: str
     observer: str
     names: tuple[str, ...]
     points: Points
@@ -61,11 +76,10 @@ def placements_beside(
             if each in owners:
                 columns = {name: values[row] for name, values in block.columns.items() if values[row]}
                 said = [value for name, value in columns.items() if role(name) is Role.REPLICATE]
-                observer = " ".join(said) or block.source
+                earlier = sum(other.id == each for other in found[owners[each]])
+                observer = " ".join(said) or f"file {each}" + f" ({earlier + 1})" * bool(earlier)
                 found[owners[each]].append(
-                    Placement(
-                        int(part.keys[row]), each, block.source, observer, names, block.points[row], columns
-                    )
+                    Placement(int(part.keys[row]), each, observer, names, block.points[row], columns)
                 )
     return found
 
@@ -73,13 +87,33 @@ def placements_beside(
 def _owners(ids: Sequence[str], listed: Sequence[str]) -> dict[str, str]:
     """For each listed id that belongs to one of `ids`, that one."""
     owners = {theirs: ours for ours, theirs in match_ids(ids, listed).items()}
+    return _named_after(ids, listed) | owners
+
+
+def files_beside(inputs: Sequence[Path], found: Sequence[Found]) -> list[Path]:
+    """Landmark files that lie next to scans or photographs which were named one by one, and share their names."""
+    named, stems = set(inputs), defaultdict(list)
+    for each in (each for each in found if each.path in named):
+        stems[each.path.parent].append(each.path.stem)
+    beside = []
+    for folder, own in stems.items():
+        files = [path for path in sorted(folder.glob("*")) if path.suffix.lower() in _LANDMARK_SUFFIXES]
+        owners = _named_after(own, [stem_of(path.name) for path in files])
+        beside += [path for path in files if stem_of(path.name) in owners and path not in named]
+    return beside
+
+
+def _named_after(ids: Sequence[str], listed: Sequence[str]) -> dict[str, str]:
+    owners = {}
     folded: defaultdict[str, list[str]] = defaultdict(list)
     for each in ids:
         folded[each.casefold()].append(each)
-    for each in (each for each in listed if each not in owners):
+    for each in listed:
         name = each.casefold()
         cuts = [name[: cut.start()] for cut in _WORDED_ENDING.finditer(name)]
-        stem = next((stem for stem in [_LANDMARK_WORDS.sub("", name), *cuts[::-1]] if stem in folded), "")
+        stem = next(
+            (stem for stem in [name, _LANDMARK_WORDS.sub("", name), *cuts[::-1]] if stem in folded), ""
+        )
         if len(folded.get(stem, ())) == 1:
             owners[each] = folded[stem][0]
     return owners

@@ -185,7 +185,7 @@ def _finish(
         used = _used(job.beside, marking)
         outcome.used |= used
         outcome.warnings += [
-            f"{each.source} is not used for {found.name}: its points have no known names. Give a scheme."
+            f"The landmarks of {each.id} are not used for {found.name}: they have no known names or scheme."
             for each in job.beside
             if -1 - each.key in used and not each.edits
         ]
