@@ -118,7 +118,11 @@ def sample(picture: NDArray[Any], points: Points) -> Floats:
     x, y = np.clip(points[..., 0] - 0.5, 0, width - 1), np.clip(points[..., 1] - 0.5, 0, height - 1)
     left, top = x.astype(np.intp), y.astype(np.intp)
     right, bottom = np.minimum(left + 1, width - 1), np.minimum(top + 1, height - 1)
-    across, down, flat = (x - left)[..., None], (y - top)[..., None], picture.reshape(-1, channels)
+    across, down, flat = (
+        (x - np.floor(x))[..., None],
+        (y - np.floor(y))[..., None],
+        picture.reshape(-1, channels),
+    )
     upper, lower = (
         flat.take(row * width + left, 0) * (1 - across) + flat.take(row * width + right, 0) * across
         for row in (top, bottom)

@@ -18,7 +18,7 @@ BACKDROP = (206, 212, 216)
 
 @dataclass(frozen=True)
 class Camera:
-    """Weak perspective, looking at the middle of the face."""
+    """Weak perspective: parallel rays and one scale."""
 
     width: int = 480
     height: int = 600
@@ -28,6 +28,8 @@ class Camera:
     """Degrees by which its chin is raised."""
     span: float = 250.0
     """The mm that the picture's height covers."""
+    centre: tuple[float, float, float] = (0.0, -22.0, -25.0)
+    """The point in the middle of the picture, about which the face turns."""
 
     def turn(self, points: Points) -> Points:
         """Points or directions of the canonical pose, as they lie before the camera."""
@@ -35,7 +37,7 @@ class Camera:
 
     def project(self, points: Points) -> Points:
         """(..., 3) in mm to pixels: x right, y down and z towards the camera."""
-        seen = self.turn(points - [0, -22, -25]) * [1, -1, 1]
+        seen = self.turn(points - self.centre) * [1, -1, 1]
         return np.asarray(seen * self.height / self.span + [self.width / 2, self.height / 2, 0])
 
 
@@ -45,7 +47,7 @@ def portrait(vertices: Points, camera: Camera, tone: float = 0.3) -> Pixels:
     raster = rasterise(camera.project(vertices), template.triangles, (camera.height, camera.width))
     light = lighting(camera.turn(vertex_normals(vertices, template.triangles)))
     fields = [light, paint["lips"], paint["brows"], paint["shade"], template.eyeball, template.crop["all"]]
-    seen = raster.interpolate(np.column_stack([*fields, template.eye_uv]))[raster.covered].astype(np.float32)
+    seen = raster.interpolate(np.column_stack([*fields, template.eye_uv]))[raster.covered]
     light, lips, brows, shade, eyeball, inside = seen.T[:6, :, None]
 
     skin, lip = ([np.interp(3 * tone, range(4), channel) for channel in tones.T] for tones in (_SKIN, _LIPS))
@@ -54,7 +56,11 @@ def portrait(vertices: Points, camera: Camera, tone: float = 0.3) -> Pixels:
     on_eye = eyeball[:, 0] > 0.5
     colour[on_eye] = _eye(seen[on_eye, 6:])
     # Light that reaches a crease has passed through skin, which lets red go furthest.
-    colour *= 1.1 * light**1.5 * np.maximum(shade, 0.01) ** np.float32([0.7, 0.95, 1.05])
+    colour *= (
+        1.1
+        * light**1.5
+        * np.maximum(shade, 0.01).astype(np.float32) ** np.array([0.7, 0.95, 1.05], np.float32)
+    )
     shown = 255 * np.clip(colour, 0, 1).astype(np.float32) ** (1 / 2.2)
     picture = np.full((camera.height, camera.width, 3), BACKDROP, np.uint8)
     picture[raster.covered] = _mix(np.array(BACKDROP), shown, _step(0, 1.5, inside)).round()

@@ -28,7 +28,8 @@ PHOTO_SUFFIXES = (
     ".heif",
     ".hif",
 )
-MAX_PIXELS = 100_000_000
+MAX_PIXELS = 110_000_000
+"""Cameras sold as 100 megapixels give 102, and phones 108."""
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "HEIF")
 
@@ -40,13 +41,13 @@ def is_photo(path: Path) -> bool:
 
 def read_photo(path: Path) -> Pixels:
     """The picture as a viewer shows it. Transparent parts become white."""
-    return read_reduced(path, None)[0]
+    return read_reduced(path, 1)[0]
 
 
-def read_reduced(path: Path, longest: int | None) -> tuple[Pixels, tuple[int, int]]:
-    """The picture with no side above `longest`, and the (width, height) it has at full size.
+def read_reduced(path: Path, shrink: int) -> tuple[Pixels, int]:
+    """The picture made smaller by a whole factor of at most `shrink`, and that factor.
 
-    A JPEG is then decoded at the smaller size, which is several times quicker.
+    A JPEG is decoded at the smaller size, which is several times quicker.
     """
     import pi_heif
 
@@ -57,17 +58,12 @@ def read_reduced(path: Path, longest: int | None) -> tuple[Pixels, tuple[int, in
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as stored:
             if stored.width * stored.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            full = sorted(stored.size)
-            if longest and full[1] > longest:
-                stored.draft(
-                    None, (stored.width * longest // full[1] or 1, stored.height * longest // full[1] or 1)
-                )
+            width = stored.width
+            stored.draft(None, (max(width // shrink, 1), max(stored.height // shrink, 1)))
+            done = round(width / stored.width)
             ImageOps.exif_transpose(stored, in_place=True)
-            picture = _srgb(stored)
-            size = (full[0], full[1]) if picture.width <= picture.height else (full[1], full[0])
-            if longest:
-                picture.thumbnail((longest, longest), Image.Resampling.BILINEAR)
-            return np.asarray(picture), size
+            picture, rest = _srgb(stored), shrink // done
+            return np.asarray(picture.reduce(rest) if rest > 1 else picture), done * rest
     except Image.DecompressionBombError:
         raise InputError(too_large) from None
     except UnidentifiedImageError:

@@ -5,6 +5,7 @@ import { ServerSource } from "./atlas/source";
 import * as data from "./data";
 import { Hosts } from "./hosts";
 import { LearnPage } from "./learn/page";
+import * as photos from "./photos";
 import { PracticePage } from "./practice/page";
 import type { Template } from "./stage/scene";
 import { openStage } from "./stage/stage";
@@ -37,7 +38,7 @@ async function start(): Promise<void> {
   new PracticePage(store, stage);
   store.subscribe((changed) => changed.some((field) => ["page", "section", ...SETTINGS].includes(field)) && tellDash());
   tellDash();
-  for (const part of [data, teach, tour]) part.install(store);
+  for (const part of [data, photos, teach, tour]) part.install(store);
   addEventListener("click", ({ target }) => {
     const wanted = (target as Element).closest<HTMLElement>("[data-go]")?.dataset.go;
     if (wanted) go(JSON.parse(wanted));

@@ -44,6 +44,16 @@ export const DEFAULTS = {
   age: 8,
   sex: "female",
   tone: 0.3,
+  // The Photos page (dashboard/photos/choices.py). It shares `strength` and `part` with the atlas.
+  among: "",
+  toward: "mean",
+  warp: 1,
+  overlay: "vectors",
+  style: "photo",
+  mirror: false,
+  equalise: false,
+  spread: false,
+  rebuilt: 12,
   // Which section of another page is open.
   section: "",
 };
@@ -53,7 +63,7 @@ export type Field = keyof State;
 export const SETTINGS: Field[] = ["study", "region", "k", "size", "adjust", "where"];
 
 /** Dragging changes these many times a second, so they replace the history entry instead of adding one. */
-const CONTINUOUS: Field[] = ["camera", "amount", "tone", "morph", "sd", "strength", "playing"];
+const CONTINUOUS: Field[] = ["camera", "amount", "tone", "morph", "sd", "strength", "warp", "rebuilt", "playing"];
 
 type Listener = (changed: Field[]) => void;
 

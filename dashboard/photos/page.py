@@ -1,0 +1,114 @@
+"""The Photos page's frame and routes. The viewer draws the pictures (assets/viewer/photos)."""
+
+import secrets
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from dash import ClientsideFunction, Dash, Input, dcc, html
+from dash.development.base_component import Component
+from flask import Blueprint, Response, request
+
+from analysis.errors import InputError
+from analysis.photos.read import encode
+from dashboard.ids import goes_to
+from dashboard.jobs import Task
+from dashboard.photos import shapes, sheets
+from dashboard.photos.choices import Choices
+from dashboard.photos.darkroom import NO_PHOTOS, darkroom_of
+from dashboard.query import View, settings_of, shown_of, study_of
+from dashboard.visitor import visitor
+from dashboard.wire import packed
+
+TITLE = "Photos"
+GUESTS = True
+
+WANTED = "photos-wanted"
+"""A dcc.Store in which the viewer puts the view whose slow results it lacks."""
+TASK = Task[None]("photos-develop")
+THUMBNAIL = 150
+
+routes = Blueprint("photos", __name__, url_prefix="/api/photos")
+
+
+def _pictures(view: View) -> Component:
+    darkroom_of(view)
+    # The viewer draws afresh when this changes, and so never asks for a task before its panel is there.
+    turn: dict[str, Any] = {"data-turn": secrets.token_hex(4)}
+    parts = [dcc.Store(id=WANTED), TASK.panel(_about(view)), html.Div(id="photos-host", **turn)]
+    return html.Div(parts, className="photos-body")
+
+
+SECTIONS: dict[str, tuple[str, Callable[[View], Component]]] = {
+    "warp": ("Warp", _pictures),
+    "caricature": ("Caricature", _pictures),
+    "average": ("Average", _pictures),
+    "eigenfaces": ("Eigenfaces", _pictures),
+    "shapes": ("Independent shapes", shapes.layout),
+}
+
+
+def layout(view: View) -> Component:
+    section = view["section"] if view.get("section") in SECTIONS else "warp"
+    tabs = [
+        html.Button(title, **goes_to(section=name), **_pressed(name == section))
+        for name, (title, _) in SECTIONS.items()
+    ]
+    try:
+        body = SECTIONS[section][1](view)
+    except InputError as error:
+        body = _nothing(str(error))
+    return html.Div([html.Div(html.Div(tabs, className="segments"), className="row tabs"), body], id="photos")
+
+
+def register(app: Dash) -> None:
+    app.server.register_blueprint(routes)
+    TASK.register(app)
+    app.clientside_callback(ClientsideFunction("photos", "ready"), Input(TASK.done, "data"))
+
+    @app.callback(Input(WANTED, "data"), prevent_initial_call=True)
+    def develop(view: View | None) -> None:
+        job = TASK.latest()
+        if view and not (job and job.running and not job.cancelled and job.about == _about(view)):
+            TASK.start(partial(darkroom_of(view).develop, view), "Preparing the pictures", _about(view))
+
+
+@routes.get("/sheet")
+def sheet() -> Response:
+    choices = Choices(request.args)
+    section = sheets.SECTIONS.get(request.args.get("section", ""), sheets.warp)
+    return packed({"album": sheets.overview(choices), "sheet": section(choices)})
+
+
+@routes.get("/rebuilt")
+def rebuilt() -> Response:
+    return packed(sheets.rebuilt(Choices(request.args)))
+
+
+@routes.get("/thumbnail")
+def thumbnail() -> Response:
+    choices = Choices(request.args)
+    return Response(encode(choices.album.picture(choices.person, THUMBNAIL)), mimetype="image/jpeg")
+
+
+@routes.get("/shapes")
+def independent_shapes() -> Response:
+    return packed(shapes.scene(shown_of(request.args)))
+
+
+def _about(view: View) -> str:
+    study, settings = study_of(view), settings_of(view)
+    return repr((study.source.key, study.revision, settings.where, settings.keep_size))
+
+
+def _pressed(pressed: bool) -> dict[str, Any]:
+    return {"aria-pressed": str(pressed).lower()}
+
+
+def _nothing(reason: str) -> Component:
+    ways = [
+        html.Button("Add photographs", **goes_to(page="data", section="")),
+        html.Button("Open the demo", **goes_to(study="demo")),
+    ]
+    offered = html.Div(ways, className="row") if reason == NO_PHOTOS and visitor().owner else None
+    return html.Div([html.P(reason, role="alert"), offered], className="problem")
