@@ -19,7 +19,7 @@ from analysis.study.source import DEMO
 from dashboard.data import scenes
 from dashboard.data.draft import Draft, Imported, Preview, carry_out, look
 from dashboard.data.parts import button, link, pressed
-from dashboard.data.preview import OPTION, choices, describe, findings
+from dashboard.data.preview import OPTION, UNSAID, choices, describe, findings
 from dashboard.data.uploads import claim, drop_zone
 from dashboard.ids import GO, VIEW
 from dashboard.jobs import Task
@@ -154,7 +154,10 @@ def register(app: Dash) -> None:
         Input({"type": OPTION, "name": ALL}, "value"), State(VIEW, "data"), prevent_initial_call=True
     )
     def choose(values: list[str], view: View) -> None:
-        chosen: dict[str, Any] = {each["id"]["name"]: each["value"] or None for each in ctx.inputs_list[0]}
+        chosen: dict[str, Any] = {
+            each["id"]["name"]: None if value == UNSAID else value
+            for each, value in zip(ctx.inputs_list[0], values, strict=True)
+        }
         chosen |= {name: Path(chosen[name]) for name in ("into", "metadata") if chosen.get(name)}
         if "repeats" in chosen:
             chosen["corrects"] = not chosen.pop("repeats")

@@ -15,6 +15,8 @@ from dashboard.data.parts import counted, lines
 from dashboard.workspace import Source
 
 OPTION = "data-option"
+UNSAID = "*"
+"""Stands for no choice, because a list cannot show an empty value."""
 UNITS = {"": "As the files say or suggest", "mm": "Millimetres", "cm": "Centimetres", "m": "Metres"}
 REPEATS = {"": "Replace the earlier ones", "both": "Keep both, and average them"}
 CAPTURES = (
@@ -101,8 +103,12 @@ def choices(preview: Preview, opened: Source) -> list[Component]:
 
 
 def _choice(name: str, label: str, options: dict[str, str], value: object) -> Component:
-    data = [{"value": key, "label": text} for key, text in options.items()]
-    made: Component = dmc.NativeSelect(
-        id={"type": OPTION, "name": name}, label=label, data=data, value=str(value or "")
+    data = [{"value": key or UNSAID, "label": text} for key, text in options.items()]
+    made: Component = dmc.Select(
+        id={"type": OPTION, "name": name},
+        label=label,
+        data=data,
+        value=str(value or UNSAID),
+        allowDeselect=False,
     )
     return made

@@ -40,11 +40,11 @@ def layout(view: View) -> Component:
         {"value": kind, "label": f"{kind.capitalize()} ({count:,})"}
         for kind, count in Counter(map(_kind, prepared.findings)).most_common()
     ]
-    everything = {"value": "", "label": f"All ({len(prepared.findings):,})"}
+    everything = {"value": "all", "label": f"All ({len(prepared.findings):,})"}
     side = [
         dcc.Store(id=CHANGED),
         html.P(id=TALLY, role="status"),
-        dmc.NativeSelect(id=KIND, label="Findings", data=[everything, *kinds], value=""),
+        dmc.Select(id=KIND, label="Findings", data=[everything, *kinds], value="all", allowDeselect=False),
         html.Div(dmc.RadioGroup([], id=LIST, **{"aria-label": "Flagged faces"}), className="scrolls"),
         dmc.Pagination(id=PAGE, total=1, value=1, size="xs", withControls=False, hideWithOnePage=True),
     ]
@@ -131,7 +131,7 @@ def register(app: Dash) -> None:
     )
     def list_findings(kind: str, page: int, _: object, key: str | None, view: View) -> tuple[Any, ...]:
         prepared = prepared_of(view)
-        found = [finding for finding in prepared.findings if kind in ("", _kind(finding))]
+        found = [finding for finding in prepared.findings if kind in ("all", _kind(finding))]
         pages = max(-(-len(found) // PER_PAGE), 1)
         shown = {str(each.key): each for each in found[(min(page, pages) - 1) * PER_PAGE :][:PER_PAGE]}
         rows = [

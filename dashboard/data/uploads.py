@@ -3,14 +3,13 @@
 A page shows `drop_zone(name, ...)`, and a callback on `Input(name, "data")` calls `claim(data)`.
 """
 
-import io
 import json
 import secrets
 import shutil
 import tempfile
 import time
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 from dash import dcc, html
 from dash.development.base_component import Component
@@ -45,7 +44,6 @@ class Upload:
             )
         if size > (free := shutil.disk_usage(home).free):
             raise InputError(f"These files take {size / GB:,.1f} GB; the disk has {free / GB:,.1f} GB free.")
-        self.files, self.size = files, size
         self._files_due, self._bytes_due = files, size
         self._temporary = tempfile.TemporaryDirectory(dir=home, ignore_cleanup_errors=True)
         self.folder = Path(self._temporary.name).resolve()
@@ -63,25 +61,27 @@ class Upload:
         self._temporary.cleanup()
 
     def receive(self, stream: IO[bytes]) -> None:
-        """Store a batch: a line of JSON with each file's path and size, and then the files end to end."""
+        """Store a batch: a line of JSON with each piece's path, offset and size, then the pieces end to end."""
         try:
-            for name, size in json.loads(stream.readline(LONGEST_LIST)):
-                if not (self._files_due > 0 and 0 <= size <= self._bytes_due):
+            for name, start, size in json.loads(stream.readline(LONGEST_LIST)):
+                self._files_due -= start == 0
+                if self._files_due < 0 or not 0 <= size <= self._bytes_due:
                     raise InputError(INTERRUPTED)
-                self._store(name, size, stream)
-                self._files_due -= 1
+                self._store(name, start, size, stream)
                 self._bytes_due -= size
         except (ValueError, TypeError, ClientDisconnected):
             raise InputError(INTERRUPTED) from None
 
-    def _store(self, name: str, size: int, stream: IO[bytes]) -> None:
+    def _store(self, name: str, start: int, size: int, stream: IO[bytes]) -> None:
         try:
             path = (self.folder / name).resolve()
             if self.folder not in path.parents:
                 raise InputError(f"{name}: this name points outside the folder that was dropped.")
             path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("xb") as file:
-                while due := size - file.tell():
+            with path.open("ab" if start else "xb") as file:
+                if file.tell() != start:
+                    raise InputError(INTERRUPTED)
+                while due := start + size - file.tell():
                     if not file.write(stream.read(min(due, CHUNK))):
                         raise InputError(INTERRUPTED)
         except FileExistsError:
@@ -137,7 +137,7 @@ def receive(token: str) -> str:
     if (upload := _arriving().get(token)) is None:
         raise InputError(INTERRUPTED)
     try:
-        upload.receive(io.BufferedReader(cast(io.RawIOBase, request.stream)))
+        upload.receive(request.stream)
     except InputError:
         _arriving().pop(token, None)
         raise

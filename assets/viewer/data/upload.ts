@@ -6,8 +6,8 @@ export type Found = [path: string, file: File];
 export type Tell = (words: string, share?: number) => void;
 
 const ROUTE = "/api/data/uploads";
-/** A request for each of thousands of small files would be slow. */
-const BATCH = 200;
+/** Of one request: small files travel together, and large ones in pieces. */
+const MOST = { pieces: 200, bytes: 32 << 20 };
 
 function amount(bytes: number): string {
   const [unit, size] = bytes >= 1e9 ? ["GB", 1e9] : bytes >= 1e6 ? ["MB", 1e6] : ["kB", 1e3];
@@ -47,11 +47,10 @@ export async function upload(found: Found[], tell: Tell, signal: AbortSignal): P
   addEventListener("pagehide", abandon);
   let sent = 0;
   try {
-    for (let at = 0; at < found.length; at += BATCH) {
+    for (const batch of batches(found)) {
       signal.throwIfAborted();
-      const batch = found.slice(at, at + BATCH);
-      const list = new Blob([JSON.stringify(batch.map(([path, file]) => [path, file.size])), "\n"]);
-      const body = new Blob([list, ...batch.map(([, file]) => file)]);
+      const list = new Blob([JSON.stringify(batch.map(([path, start, piece]) => [path, start, piece.size])), "\n"]);
+      const body = new Blob([list, ...batch.map(([, , piece]) => piece)]);
       await put(`${ROUTE}/${token}`, body, signal, (loaded) => {
         const done = sent + Math.max(loaded - list.size, 0);
         tell(`Copying: ${amount(done)} of ${amount(total)}`, done / (total || 1));
@@ -63,6 +62,24 @@ export async function upload(found: Found[], tell: Tell, signal: AbortSignal): P
     throw error;
   }
   return token;
+}
+
+function* batches(found: Found[]): Generator<[path: string, start: number, piece: Blob][]> {
+  let batch: [string, number, Blob][] = [];
+  let room = MOST.bytes;
+  for (const [path, file] of found) {
+    let start = 0;
+    do {
+      const piece = file.slice(start, start + room);
+      batch.push([path, start, piece]);
+      start += piece.size;
+      room -= piece.size;
+      if (room && batch.length < MOST.pieces) continue;
+      yield batch;
+      [batch, room] = [[], MOST.bytes];
+    } while (start < file.size);
+  }
+  if (batch.length) yield batch;
 }
 
 /** `fetch` cannot say how much it has sent. */

@@ -1,0 +1,81 @@
+"""Long tasks: results, errors and cancelling."""
+
+import threading
+
+import pytest
+from dash import Dash, html
+from dash.exceptions import PreventUpdate
+
+from analysis.errors import InputError
+from dashboard.jobs import CANCELLED, UNEXPECTED, Job, Task
+from dashboard.visitor import ENVIRON_KEY, Visitor
+
+
+def finished(work):
+    job = Job(work, "Working")
+    job.thread.join(10)
+    assert not job.running
+    return job
+
+
+class Held:
+    """Work that reports progress, waits to be let go, and reports again."""
+
+    def __init__(self):
+        self.waiting, self.go = threading.Event(), threading.Event()
+
+    def __call__(self, progress):
+        progress(0.4, "Halfway")
+        self.waiting.set()
+        assert self.go.wait(10)
+        try:
+            progress(0.9, "Nearly")
+        except Exception:
+            return "swallowed"
+        return "whole"
+
+
+def test_bad_input_is_explained_and_other_errors_are_only_logged(caplog):
+    def fail(error):
+        raise error
+
+    assert finished(lambda _: fail(InputError("a.csv: no landmarks."))).problem == "a.csv: no landmarks."
+    assert finished(lambda _: fail(KeyError("a patient's name"))).problem == UNEXPECTED
+    assert "a patient's name" in caplog.text
+
+
+def test_cancelling_stops_work_that_catches_exceptions():
+    work = Held()
+    job = Job(work, "Working")
+    assert work.waiting.wait(10)
+    assert (job.running, job.share, job.words) == (True, 0.4, "Halfway")
+    job.cancelled = True
+    work.go.set()
+    job.thread.join(10)
+    assert job.problem == CANCELLED
+
+
+def test_each_visitor_has_one_job_and_sees_no_other(monkeypatch):
+    monkeypatch.setattr("dashboard.jobs.set_props", lambda *_: None)
+    app, task = Dash(__name__), Task("test")
+    app.layout = html.Div()
+
+    def visiting(session):
+        return app.server.test_request_context(environ_base={ENVIRON_KEY: Visitor(False, None, session)})
+
+    slow = Held()
+    with visiting("one"):
+        task.start(slow, "Working")
+        first = task.latest()
+        task.start(lambda _: 42, "Working", about="a study")
+        second = task.latest()
+        slow.go.set()
+        for job in (first, second):
+            job.thread.join(10)
+        assert (first.problem, task.result(second.id)) == (CANCELLED, 42)
+        assert second.id in str(task.panel("a study"))
+        assert second.id not in str(task.panel("another study"))
+        with pytest.raises(PreventUpdate):
+            task.result(first.id)
+    with visiting("other"), pytest.raises(PreventUpdate):
+        task.result(second.id)
