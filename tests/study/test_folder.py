@@ -11,6 +11,7 @@ import pytest
 
 from analysis.errors import InputError
 from analysis.quality.faults import Decision, Kind
+from analysis.study.captures.editing import review_queue
 from analysis.study.database import FILE_NAME, FORMAT_VERSION
 from analysis.study.folder import Study
 from analysis.study.importing import import_files, preview_import
@@ -298,3 +299,20 @@ def test_a_stored_version_1_study_opens_whole(folder):
     assert (part.block.source, part.block.names, part.units) == ("synthetic.csv", tuple(NUMBERS), "cm")
     assert part.block.points[0, 0].tolist() == [2.393, -6.59, -0.75]
     assert np.allclose(cohort.points[0], part.block.points[0] * 10)
+
+
+@pytest.mark.parametrize(("medium", "corner"), [("scan", (24, -65, -8)), ("photo", (149, 201))])
+def test_a_stored_version_1_scan_or_photograph_opens_whole(folder, medium, corner):
+    """One synthetic face, with a correction and another that was undone. Never regenerated either."""
+    shutil.copytree(Path(__file__).parent / f"version1-{medium}", folder)
+    (capture,) = review_queue(folder)
+    assert [(edit.observer, edit.undone) for edit in capture.edits] == [("A", False), ("B", True)]
+    cohort = Study(folder).prepared().cohort
+    point = cohort.points[0, cohort.landmarks.index("chL")]
+    if medium == "photo":
+        assert np.allclose(cohort.originals.pixels("synthetic", point), corner)
+        assert cohort.originals.photo("synthetic").shape == (300, 240, 3)
+    else:
+        assert np.allclose(point, corner)
+        assert np.allclose(cohort.surfaces[0, 100], (-17.74, -4.19, -12.84), atol=0.01)
+        assert (cohort.filled.sum(), len(cohort.originals.scan("synthetic").vertices)) == (887, 8016)

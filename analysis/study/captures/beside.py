@@ -91,7 +91,7 @@ def _owners(ids: Sequence[str], listed: Sequence[str]) -> dict[str, str]:
 
 
 def files_beside(inputs: Sequence[Path], found: Sequence[Found]) -> list[Path]:
-    """Landmark files that lie next to scans or photographs which were named one by one, and share their names."""
+    """The landmark files next to scans or photographs that were given one by one, and named after them."""
     named, stems = set(inputs), defaultdict(list)
     for each in (each for each in found if each.path in named):
         stems[each.path.parent].append(each.path.stem)
