@@ -100,13 +100,13 @@ def describe(
     found = differences(names, face, against, in_mm, spread, region)
     if found:
         return ", ".join(item.text for item in found[:most])
-    moved = [point for point, _ in _moved_points(names, face, against, region)[:most]]
+    moved = _moved_points(names, face, against, region)[:most]
     if not moved:
         faint = _faint(names, face, against, in_mm, spread, region)[: min(most, 2)]
         return "; ".join(filter(None, (AVERAGE, ", ".join(item.text for item in faint))))
     if any(name in load_catalogue() for name in names):
-        return f"no clinical measurement stands out; differs most at {_listed(moved)}"
-    return f"differs most at {_listed(moved)}"
+        return f"no clinical measurement stands out; differs most at {_listed([at for at, _ in moved])}"
+    return ", ".join(f"{point} {way}" for point, way in moved)
 
 
 def cluster_names(
@@ -195,10 +195,11 @@ def _moved_points(
     outward = ((placed - against) * (against - against.mean(axis=0))).sum(axis=1) > 0
     radius = centroid_size(against[None])[0] / np.sqrt(len(columns))
     order = np.argsort(-shift, kind="stable")[: np.count_nonzero(shift > share * LEAST_SHIFT * radius)]
-    return [(_point_name(names[columns[at]]), "further out" if outward[at] else "further in") for at in order]
+    return [(point_name(names[columns[at]]), "further out" if outward[at] else "further in") for at in order]
 
 
-def _point_name(name: str) -> str:
+def point_name(name: str) -> str:
+    """Such as "the nasion" or, for one that the template does not know, "point 7"."""
     if name not in load_catalogue():
         return f"point {name}"
     label = load_catalogue()[name].label

@@ -105,6 +105,7 @@ class MeansOnly(Answers):
             "size",
             "region",
             "regions",
+            "names",
             "unplaced",
             "lines",
             "regionLines",

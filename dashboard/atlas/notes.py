@@ -9,6 +9,7 @@ from analysis.clinical.makeup import make_up
 from analysis.clinical.report import SubjectReport, subject_report
 from analysis.errors import InputError
 from analysis.summary import say
+from analysis.template import load_template
 from dashboard.atlas.selection import Selected
 from dashboard.workspace import OpenStudy, Shown
 
@@ -34,7 +35,7 @@ def notes(selected: Selected, shown: Shown, study: OpenStudy) -> dict[str, Any]:
     if selected.kind == "new" and study.patients is not None:
         projection, row = project(atlas, study.patients), study.patients.ids.index(selected.id)
         found |= {"cluster": projection.clusters[row], "caution": OUTSIDE * projection.outside[row]}
-    if selected.kind in ("subject", "new"):
+    if selected.kind in ("subject", "new") and any(map(load_template().knows, cohort.landmarks)):
         found["clinical"] = _clinical(report_of(selected, study), cohort.landmarks)
     return found
 

@@ -9,6 +9,7 @@ from analysis.atlas.build import MIN_TO_ADJUST, available_regions
 from analysis.atlas.faces import Faces
 from analysis.atlas.projection import project
 from analysis.atlas.space import ages
+from analysis.clinical.words import point_name
 from analysis.cohort import Cohort, Column
 from analysis.errors import InputError
 from analysis.shape.kmeans import MAX_K
@@ -57,6 +58,7 @@ def overview(shown: Shown, everyone: Cohort, patients: Cohort | None) -> dict[st
         "size": drawn_size(faces),
         "region": atlas.region,
         "regions": {each: region_indices(names, each).tolist() for each in available_regions(cohort)},
+        "names": [point_name(name).removeprefix("the ") for name in names],
         "unplaced": [column for column, name in enumerate(names) if not load_template().knows(name)],
         "lines": outlines(names),
         "regionLines": [atlas.columns[line].tolist() for line in outlines(atlas.landmarks)],

@@ -55,6 +55,16 @@ def demo_link(serve):
 @pytest.fixture
 def visit(browser):
     """Open a link as a new visitor. A script error or a request to anywhere else fails the test."""
+    yield from _visits(browser)
+
+
+@pytest.fixture(scope="module")
+def visit_for_module(browser):
+    """The same, for a page that a module's tests share: loading one is slow."""
+    yield from _visits(browser)
+
+
+def _visits(browser):
     contexts, faults = [], []
 
     def run(link, *, first_time=False, script=None, **options):
@@ -66,7 +76,7 @@ def visit(browser):
         if script:
             context.add_init_script(script)
         page = context.new_page()
-        own = ("/".join(link.split("/")[:3]), "blob:", "data:")
+        own = (link if link.startswith("file:") else "/".join(link.split("/")[:3]), "blob:", "data:")
         page.on("pageerror", lambda error: faults.append(error.stack or error))
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
         page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))

@@ -52,8 +52,8 @@ def test_a_change_that_no_measure_sees_is_not_called_average(usual):
 
 def test_landmarks_that_are_no_face_get_no_facial_words():
     wing = np.random.default_rng(0).normal(size=(12, 2))
-    bent = wing + 0.5 * (np.arange(12) == 6)[:, None]
-    assert describe([str(n) for n in range(1, 13)], bent, wing, False, most=1) == "differs most at point 7"
+    bent = wing + 0.5 * (wing - wing.mean(axis=0)) * (np.arange(12) == 6)[:, None]
+    assert describe([str(n) for n in range(1, 13)], bent, wing, False, most=1) == "point 7 further out"
 
 
 def test_cluster_names_are_as_short_as_stays_distinct(usual, wide):

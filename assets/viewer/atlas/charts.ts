@@ -176,6 +176,19 @@ async function outlineTraces({ source }: Context, [x, y]: Component[], all: Grou
   });
 }
 
+/** The first words for each end, saying once what both end with: "← thinner · thicker lower lip →". */
+function direction(ends: string[]): string {
+  const [low, high] = ends.map((words) =>
+    words
+      .replace(/^.*; /, "")
+      .split(/ \(|,| and /)[0]
+      .split(" "),
+  );
+  if (low.join() === high.join()) return "";
+  for (let shared = -1; low.length > 1 && low.at(-1) === high.at(shared); shared--) low.pop();
+  return `← ${asText(low.join(" "))} · ${asText(high.join(" "))} →<br>`;
+}
+
 export function scatterLayout(
   { atlas }: Context,
   numbers: number[],
@@ -183,20 +196,11 @@ export function scatterLayout(
   revision: string,
 ): Partial<Layout> {
   const [x, y, z] = numbers.map((number, at) => {
-    const [low, high] = axes[at].ends.map((words) =>
-      asText(
-        words
-          .replace(/^.*; /, "")
-          .split(/ \(|,| and /)[0]
-          .slice(0, 28),
-      ),
-    );
-    const name = `PC${number} (${atlas.percent[number - 1].toFixed(0)}%), in SD`;
     if (numbers.length === 3)
       return { title: { text: `PC${number}, SD` }, gridcolor: "#999", zeroline: false, nticks: 5, showspikes: false };
-    const text = !low ? name : `← ${low} · ${high} →<br>${name}`;
+    const text = `${direction(axes[at].ends)}PC${number} (${atlas.percent[number - 1].toFixed(0)}%), in SD`;
     return {
-      title: { text, standoff: 6 },
+      title: { text, standoff: 6, font: { size: 11.5 } },
       gridcolor: "#8882",
       zerolinecolor: "#8887",
       showspikes: false,

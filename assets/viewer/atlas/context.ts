@@ -99,8 +99,8 @@ export function layerOf(context: Context, faces: Face[], more: Layer = {}): Laye
 }
 
 export function sceneOf(context: Context, panels: Scene["panels"], more: Partial<Scene> = {}): Scene {
-  const { size, mm, notices } = context.atlas;
-  return { panels, crop: cropOf(shownRegion(context)), size, mm, notices, ...more };
+  const { size, mm, notices, names } = context.atlas;
+  return { panels, crop: cropOf(shownRegion(context)), size, mm, notices, names, ...more };
 }
 
 /** There and back, slowing at the ends. */

@@ -36,6 +36,8 @@ export interface Atlas {
   region: string;
   /** Each available region's landmarks. */
   regions: Record<string, number[]>;
+  /** Each landmark in plain words. */
+  names: string[];
   /** Landmarks that the template does not know. */
   unplaced: number[];
   lines: number[][];

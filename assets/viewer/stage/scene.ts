@@ -84,6 +84,8 @@ export interface Scene {
   scale?: Scale;
   /** Says what is synthetic or estimated. It is part of the picture, so exports carry it too. */
   notices?: string[];
+  /** Each landmark's name, shown when it is pointed at. */
+  names?: string[];
   key?: [colour: string, label: string][];
 }
 

@@ -227,7 +227,7 @@ export class Stage {
     ].filter(({ text }) => text);
   }
 
-  private pickAt({ offsetX: x, offsetY: y }: PointerEvent): Pick | undefined {
+  private pickAt({ offsetX: x, offsetY: y }: PointerEvent, onSkin = true): Pick | undefined {
     const panel = this.boxes.findIndex(
       (box) => x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height,
     );
@@ -241,17 +241,24 @@ export class Stage {
         index,
       ])
       .sort((a, b) => a[0] - b[0]);
-    return { panel, hit: figure.hit(ray), landmark: nearest?.[0] <= NEAR_LANDMARK ? nearest[1] : undefined };
+    return {
+      panel,
+      hit: onSkin ? figure.hit(ray) : undefined,
+      landmark: nearest?.[0] <= NEAR_LANDMARK ? nearest[1] : undefined,
+    };
   }
 
   private followPointer(): void {
     let pressed: Vector2 | undefined;
     const at = (event: PointerEvent) => new Vector2(event.clientX, event.clientY);
     const explain = (event: PointerEvent) => {
-      const value = this.scene.scale && this.pickAt(event)?.hit?.value;
-      this.tip.hidden = value === undefined;
-      if (value === undefined) return;
-      this.tip.textContent = `${this.scene.scale!.title}: ${format(this.scene.scale!, value)}`;
+      const { scale, names } = this.scene;
+      const { hit, landmark = -1 } = ((scale || names) && this.pickAt(event, Boolean(scale))) ?? {};
+      const text =
+        scale && hit?.value !== undefined ? `${scale.title}: ${format(scale, hit.value)}` : names?.[landmark];
+      this.tip.hidden = !text;
+      if (!text) return;
+      this.tip.textContent = text;
       const left = Math.min(event.offsetX + 14, this.size.x - this.tip.offsetWidth - 4);
       this.tip.style.translate = `${left}px ${event.offsetY + 14}px`;
     };

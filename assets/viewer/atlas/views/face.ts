@@ -6,6 +6,9 @@ import type { Calliper } from "../../stage/scene";
 import { type Context, faceAlong, faceAt, layerOf, sceneOf, type Showing, type View } from "../context";
 import type { Face } from "../source";
 
+/** Points with no face beneath them are labelled, if there are no more than this. */
+const MOST_NAMED = 30;
+
 async function callipers({ state, source }: Context, face: Face): Promise<Calliper[]> {
   if (!state.measure) return [];
   const { clinical } = await source.get("notes", { pick: state.pick });
@@ -30,7 +33,12 @@ export const face: View = {
     const found = await faceAt(context, context.state.pick);
     const resized = (points: Float32Array) => points.map((value) => value * found.trueSize);
     const own = { ...found, vertices: found.vertices && resized(found.vertices), landmarks: resized(found.landmarks) };
-    const layer = layerOf(context, [own], { callipers: await callipers(context, own) });
+    const { surface, names } = context.atlas;
+    const named = names.map((name, at): [number, string] => [at, name.replace(/^point /, "")]);
+    const layer = layerOf(context, [own], {
+      callipers: await callipers(context, own),
+      named: surface || names.length > MOST_NAMED ? [] : named,
+    });
     return {
       scene: sceneOf(context, [{ layers: [layer], label: found.label }], { mm: context.atlas.mm && !found.sizeless }),
     };
