@@ -57,8 +57,16 @@ class _Store(diskcache.Cache):  # type: ignore[misc]
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        settings = {**diskcache.DEFAULT_SETTINGS, "size_limit": SIZE_LIMIT}
-        super().__init__(str(folder), disk=BytesOnlyDisk, **settings)
+        super().__init__(str(folder), disk=BytesOnlyDisk, **{**diskcache.DEFAULT_SETTINGS, "cull_limit": 0})
+
+    def keep(self, key: str, value: bytes) -> None:
+        """Drops the oldest results to make room. diskcache would drop ten at once, the newest among them."""
+        if len(value) < SIZE_LIMIT:
+            for old in self:
+                if self.volume() + len(value) <= SIZE_LIMIT:
+                    break
+                self.delete(old)
+            self.set(key, value)
 
     def reset(self, key: str, *args: Any, **kwargs: Any) -> Any:
         # diskcache makes an attribute of every setting in the database, even one that names another folder.
@@ -91,7 +99,7 @@ class ResultCache:
             packed = io.BytesIO()
             np.savez(packed, allow_pickle=False, **{f.name: getattr(result, f.name) for f in fields(result)})
             with _forgiving(self._folder), _Store(self._folder) as store:
-                store.set(key, packed.getvalue())
+                store.keep(key, packed.getvalue())
             return result
 
     def clear(self) -> None:
