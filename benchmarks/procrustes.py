@@ -15,7 +15,7 @@ from analysis.template.faces import face_landmarks, typical_weights
 from analysis.template.schemes import builtin_schemes
 
 CASES = ((622, "imm73"), (4745, "farkas21"))
-TARGET = 30
+TARGET = 50
 LANDMARK_ERROR_MM = 0.5
 
 
