@@ -59,6 +59,9 @@ def _parser(with_version: bool) -> argparse.ArgumentParser:
     _add_norms(measure)
     _add_json(measure)
 
+    _add_classifying(command("classify", "classify", "Test whether groups can be told apart by their faces."))
+    _add_matching(command("match", "match", "Rank a gallery's people for each probe."))
+
     export = command("export", "export", "Save landmarks, results, a 3D face or the atlas as a web page.")
     _add_source(export)
     export.add_argument(
@@ -151,6 +154,33 @@ def _add_sharing(parser: argparse.ArgumentParser) -> None:
     add("--certificate", type=_path, metavar="FILE", help="your site's, as PEM (default: a generated one)")
     add("--key", type=_path, metavar="FILE", help="the certificate's key, if it is in another file")
     add("--public-url", metavar="URL", help="what guests open: a reverse proxy, or this computer's name")
+
+
+def _add_classifying(parser: argparse.ArgumentParser) -> None:
+    _add_source(parser)
+    add = parser.add_argument
+    add("--label", required=True, metavar="COLUMN", help="the metadata that gives the groups, or cluster")
+    kinds = "shape (the default), euclidean, geodesic, curvature, or several joined by +"
+    add("--features", action="append", metavar="F", help=kinds)
+    regions = "all (the default), eyes, nose, upper-lip, lower-lip, mouth, outer-lip or jaw"
+    add("--region", default="all", type=str.lower, metavar="R", help=regions)
+    add("--path", action="append", default=[], metavar="A-B", help="add a path, as in sn-sto; repeatable")
+    add("--where", action="append", default=[], metavar="COLUMN=VALUE", help="only these people")
+    add("--k", type=int, help="for --label cluster, the number of clusters (default: 3)")
+    add("--jobs", type=int, metavar="N", help="surfaces measured at once (default: one a core)")
+    _add_json(parser)
+
+
+def _add_matching(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("gallery", type=_source, metavar="GALLERY", help="the known people: a study, landmark files or demo")
+    add("probes", type=_source, metavar="PROBES", help="the faces to look for, in any of the same forms")
+    add("--method", default="euclidean", choices=("euclidean", "control-points"), help="default: euclidean")
+    add("--k", type=float, default=3.0, help="a control point counts within mean ± K·SD (default: 3)")
+    add("--ignore-size", action="store_true", help="scale the faces to one size, as for a growing child")
+    add("--nearest-cluster-first", action="store_true", help="stop at the first cluster that holds a match")
+    _add_reading(parser)
+    _add_json(parser)
 
 
 def _add_norms(parser: argparse.ArgumentParser) -> None:

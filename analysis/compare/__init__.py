@@ -1,0 +1,1 @@
+"""Telling groups apart: cross-validated discriminant analysis, and where on the face they differ."""

@@ -1,0 +1,169 @@
+"""Cross-validation. All that is learned is learned in `Fold`, from the people who are not being tested."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.arrays import Floats, Indices
+from analysis.cache import ResultCache
+from analysis.cohort import Cohort
+from analysis.compare.features import FEATURES, OF_SURFACE, Trial, distances, landmarks_in, paths_in
+from analysis.compare.groups import FOLDS, Groups, stratified_folds
+from analysis.compare.histograms import BIN_COUNTS, Histograms, curvature_samples
+from analysis.compare.lda import Discriminant
+from analysis.compare.metrics import balanced_accuracy
+from analysis.quality.faults import listing
+from analysis.shape.procrustes import generalized_procrustes, superimpose
+from analysis.study.material import Progress
+from analysis.surface.features import PathFeatures, path_features
+from analysis.surface.paths import FacePath
+
+INNER_FOLDS = 3
+# Labellings times groups that are scored at once, which bounds the memory of a permutation test.
+AT_ONCE = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Subjects:
+    """The people who are compared, one row each however often they were marked, so none is in two folds."""
+
+    cohort: Cohort
+    groups: Groups
+    paths: tuple[FacePath, ...]
+    measured: PathFeatures | None = None
+    """Of everyone in the cohort."""
+
+    @cached_property
+    def rows(self) -> Indices:
+        """Their rows in the cohort, by id, so that the folds do not depend on the order of a file."""
+        return np.array(sorted(self.groups.rows, key=lambda row: self.cohort.ids[row]))
+
+    @cached_property
+    def codes(self) -> Indices:
+        return self.groups.codes[self.rows]
+
+    @cached_property
+    def folds(self) -> Indices:
+        return stratified_folds(self.codes)
+
+    @cached_property
+    def samples(self) -> NDArray[np.float32]:
+        assert self.measured is not None
+        return curvature_samples(self.measured.principal[self.rows])
+
+
+def gather_subjects(
+    cohort: Cohort,
+    groups: Groups,
+    features: Sequence[str],
+    paths: tuple[FacePath, ...],
+    cache: ResultCache | None,
+    progress: Progress,
+    jobs: int | None = None,
+) -> Subjects:
+    """Measure what the features need, and leave out the people who cannot have them."""
+    ids, measured = np.array(cohort.ids, object), None
+    if cohort.sizeless is not None and set(features) != {"shape"}:
+        why = f"Left out, as these features need a known size: {listing(list(ids[cohort.sizeless]))}."
+        groups = groups.without(cohort.sizeless, why)
+    if OF_SURFACE & set(features):
+        measured = path_features(cohort, paths, cache, progress, jobs)
+        failed = measured.failures != ""
+        reasons = [f"{ids[row]} ({measured.failures[row].rstrip('.')})" for row in np.flatnonzero(failed)]
+        groups = groups.without(
+            failed, f"Left out, because the surface cannot be measured: {listing(reasons)}."
+        )
+    return Subjects(cohort, groups, paths, measured)
+
+
+@dataclass(eq=False)
+class Fold:
+    """Everyone's features as the `training` people alone define them."""
+
+    subjects: Subjects
+    training: Indices
+    chosen_bins: dict[str, int] = field(default_factory=dict)
+
+    @cached_property
+    def histograms(self) -> Histograms:
+        return Histograms(self.subjects.samples, self.training)
+
+    def features(self, trial: Trial) -> tuple[NDArray[np.float32], int]:
+        """(people, features), and how many of the last columns are shape coordinates."""
+        names = [name for name in FEATURES if name in trial.features]
+        blocks = [block for name in names for block in self._blocks(name, trial)]
+        return np.hstack(blocks, dtype=np.float32), blocks[-1].shape[1] if names[-1] == "shape" else 0
+
+    def _blocks(self, feature: str, trial: Trial) -> Sequence[NDArray[np.floating]]:
+        subjects = self.subjects
+        cohort, paths, rows = subjects.cohort, subjects.paths, subjects.rows
+        if feature == "euclidean":
+            return [distances(cohort, paths, trial.region)[rows]]
+        if feature == "shape":
+            shapes = cohort.points[np.ix_(rows, landmarks_in(cohort, paths, trial.region, 3))]
+            return [superimpose(shapes, generalized_procrustes(shapes[self.training]).mean).tangent]
+        chosen = paths_in(paths, trial.region)
+        if feature == "geodesic":
+            assert subjects.measured is not None
+            return [subjects.measured.geodesic[:, chosen][rows]]
+        return [self.histograms.of(at, trial.bins or self._bins(paths[at].region)) for at in chosen]
+
+    def _bins(self, region: str) -> int:
+        """The fewest bins that do best in a cross-validation within the training people."""
+        if region not in self.chosen_bins:
+            codes = self.subjects.codes[self.training]
+            inner = stratified_folds(codes, INNER_FOLDS)
+
+            def accuracy(bins: int) -> float:
+                matrix = self.features(Trial(("curvature",), region, bins))[0][self.training]
+                predicted = np.empty_like(codes)
+                for held in (inner == each for each in range(INNER_FOLDS)):
+                    scores = Discriminant(matrix[~held]).scores(codes[None, ~held], matrix[held])
+                    predicted[held] = scores[0].argmax(axis=1)
+                return float(balanced_accuracy(codes, predicted))
+
+            self.chosen_bins[region] = max(BIN_COUNTS, key=accuracy)
+        return self.chosen_bins[region]
+
+
+@dataclass(frozen=True, eq=False)
+class Validated:
+    scores: dict[Trial, Floats]
+    """(people, groups) log-likelihoods from the fold that left each person out."""
+    shuffled: dict[Trial, Floats]
+    """The balanced accuracy under each shuffle of the labels."""
+    bins: dict[str, list[int]]
+    """For each region, the bin count that each fold chose."""
+
+
+def cross_validate(
+    subjects: Subjects, trials: Sequence[Trial], shuffles: int, progress: Progress
+) -> Validated:
+    """Labels are shuffled within each fold, which keeps the folds stratified."""
+    codes, folds, groups = subjects.codes, subjects.folds, len(subjects.groups.names)
+    labellings, rng = np.tile(codes, (1 + shuffles, 1)), np.random.default_rng(0)
+    for each in range(FOLDS):
+        labellings[1:, folds == each] = rng.permuted(labellings[1:, folds == each], axis=1)
+    scores = {trial: np.empty((len(codes), groups)) for trial in trials}
+    predicted = {trial: np.empty(labellings.shape, np.intp) for trial in trials}
+    batches = np.array_split(np.arange(len(labellings)), 1 + len(labellings) * groups // AT_ONCE)
+    bins: dict[str, list[int]] = {}
+    for each in range(FOLDS):
+        held = np.flatnonzero(folds == each)
+        fold = Fold(subjects, np.flatnonzero(folds != each))
+        for done, trial in enumerate(scores):
+            progress((each + done / len(scores)) / FOLDS, f"Cross-validating: fold {each + 1} of {FOLDS}")
+            matrix, coordinates = fold.features(trial)
+            model = Discriminant(matrix[fold.training], coordinates)
+            for batch in batches:
+                found = model.scores(labellings[np.ix_(batch, fold.training)], matrix[held])
+                predicted[trial][np.ix_(batch, held)] = found.argmax(axis=2)
+                if batch[0] == 0:
+                    scores[trial][held] = found[0]
+        for region, count in fold.chosen_bins.items():
+            bins.setdefault(region, []).append(count)
+    shuffled = {trial: balanced_accuracy(labellings[1:], found[1:]) for trial, found in predicted.items()}
+    return Validated(scores, shuffled, bins)

@@ -1,0 +1,101 @@
+"""A gallery from a source's samples, with the distance beyond which a face is nobody's."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from analysis.arrays import Floats, Indices, Points, Shapes
+from analysis.errors import InputError
+from analysis.identification.gallery import Gallery
+from analysis.identification.samples import Samples
+from analysis.shape.procrustes import generalized_procrustes, superimpose
+
+FEWEST_LANDMARKS = 3
+# With fewer people, the distances between them say too little, and the limit is a share of the face's radius:
+# about 2 mm, between the error of two observers and the difference of two people (White et al. 2019).
+FEWEST_TO_LEARN, LIMIT_SHARE = 8, 0.05
+# In SDs of the logarithm of the distance from a person to the nearest other. One stranger in twenty comes
+# within the first of somebody, and fewer than one in a thousand within the second.
+MATCH_SDS, DUPLICATE_SDS = 1.645, 3.3
+# Enrolled faces whose size is unknown are drawn to this radius, so that distances read as percentages.
+RADIUS = 100.0
+AT_ONCE = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Enrolment:
+    people: tuple[str, ...]
+    gallery: Gallery
+    visits: Indices
+    """Of each of the gallery's samples."""
+    mean: Points
+    keep_size: bool
+    in_mm: bool
+    """Whether distances are in mm. If not, they are percentages of the face's radius."""
+
+    @property
+    def unit(self) -> str:
+        return "mm" if self.in_mm else "% of the face's radius"
+
+    def align(self, faces: Shapes) -> Shapes:
+        """By rotation and translation alone, unless size is removed."""
+        aligned = superimpose(faces, self.mean, scale=not self.keep_size).aligned
+        return aligned if self.in_mm else aligned * (RADIUS / _radius(self.mean))
+
+    @cached_property
+    def neighbours(self) -> tuple[Indices, Floats]:
+        """For each person, who else is nearest to their first sample, and how near."""
+        first = np.unique(self.gallery.owners, return_index=True)[1]
+        nearest, distances = [], []
+        for people in np.array_split(np.arange(len(first)), 1 + len(first) // AT_ONCE):
+            apart = self.gallery.distances(self.gallery.samples[first[people]])
+            apart[np.arange(len(people)), people] = np.inf
+            nearest.append(apart.argmin(axis=1))
+            distances.append(apart.min(axis=1))
+        return np.concatenate(nearest), np.concatenate(distances)
+
+    @cached_property
+    def threshold(self) -> float:
+        """The greatest distance that counts as a match."""
+        return self._limit(MATCH_SDS)
+
+    def duplicates(self) -> list[tuple[str, str, float]]:
+        """Pairs of ids whose faces are too alike to be two people's, the most alike first."""
+        (nearest, distances), found = self.neighbours, dict[tuple[int, int], float]()
+        suspects = np.flatnonzero(distances <= self._limit(DUPLICATE_SDS))
+        for one in suspects[np.argsort(distances[suspects])]:
+            found.setdefault((min(one, nearest[one]), max(one, nearest[one])), float(distances[one]))
+        return [(self.people[one], self.people[other], apart) for (one, other), apart in found.items()]
+
+    def _limit(self, sds: float) -> float:
+        usual = LIMIT_SHARE * _radius(self.gallery.means[0])
+        # Copies of one face, which would drag the limit to nothing, are as good as at one point.
+        apart = self.neighbours[1][self.neighbours[1] > usual / 100]
+        if len(apart) < FEWEST_TO_LEARN:
+            return usual * MATCH_SDS / sds
+        # Only the upper half gives the spread, since any duplicates are in the lower.
+        middle, upper = np.quantile(np.log(apart), [0.5, 0.75])
+        return float(np.exp(middle - sds * (upper - middle) / 0.6745))
+
+
+def enrol(samples: Samples, columns: Indices | None = None, keep_size: bool = True) -> Enrolment:
+    """The sound samples, by all their landmarks or by those in `columns`."""
+    rows = np.flatnonzero(samples.sound)
+    if not len(rows):
+        raise InputError(
+            f"{samples.name} has no face that can be enrolled. {' '.join(samples.cautions('')[-3:])}"
+        )
+    number: dict[str, int] = {}
+    owners = np.array([number.setdefault(samples.ids[row], len(number)) for row in rows])
+    points = samples.points[rows] if columns is None else samples.points[np.ix_(rows, columns)]
+    found = generalized_procrustes(points, scale=not keep_size)
+    in_mm = keep_size and samples.in_mm
+    aligned = found.aligned if in_mm else found.aligned * (RADIUS / _radius(found.mean))
+    return Enrolment(
+        tuple(number), Gallery(aligned, owners), samples.visits[rows], found.mean, keep_size, in_mm
+    )
+
+
+def _radius(face: Points) -> float:
+    return float(np.sqrt(face.var(axis=0).sum()))

@@ -1,0 +1,94 @@
+"""How well a gallery knows its own people, by leaving one sample out at a time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.arrays import Floats, Indices
+from analysis.compare.metrics import area_under_roc
+from analysis.identification.enrolment import Enrolment
+from analysis.identification.gallery import METHODS, USUAL_SDS, Gallery
+from analysis.quality.fitting import evenly
+
+# Each trial enrols everyone again, so large galleries are tried on an even sample.
+MOST_TRIALS = 300
+CURVE_POINTS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    ranks: Floats
+    """The share of trials whose own person was first, within the first two, and so on."""
+    false_rate: Floats
+    true_rate: Floats
+    """The ROC curve: at each limit, the shares of other people and of own people that are accepted."""
+    auc: float
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    trials: int
+    by_visit: bool
+    """False where nobody has two visits, so that what is left out is another placement on the same face."""
+    curves: dict[str, Curves]
+    """By method."""
+    recognised: float
+    """By distance, the share of trials that were matched to their own person, within the threshold."""
+    false_matches: float
+    """The share that would have been matched to someone else, had their own person not been enrolled."""
+
+    @property
+    def caveat(self) -> str:
+        if self.by_visit:
+            return "Each face was sought among its owner's other visits."
+        return "Nobody has two visits, so these are repeated placements on one face: a new visit is harder."
+
+
+def evaluate(
+    enrolment: Enrolment,
+    sds: float = USUAL_SDS,
+    progress: Callable[[float, str], None] = lambda share, words: None,
+) -> Evaluation | None:
+    """A whole visit is left out where people have several. None if nobody has two samples, or is alone."""
+    gallery = enrolment.gallery
+    visits = np.unique(np.c_[gallery.owners, enrolment.visits], axis=0, return_inverse=True)[1]
+    by_visit = visits.max() >= len(enrolment.people)
+    units = visits if by_visit else np.arange(len(visits))
+    repeated = np.bincount(gallery.owners[np.unique(units, return_index=True)[1]]) > 1
+    rows = np.flatnonzero(repeated[gallery.owners])
+    if not len(rows) or len(enrolment.people) < 2:
+        return None
+    rows = rows[evenly(len(rows), MOST_TRIALS)]
+    distances, within = np.empty((2, len(rows), len(enrolment.people)))
+    for trial, row in enumerate(rows):
+        progress(trial / len(rows), "Leaving out one face at a time")
+        kept, face = units != units[row], gallery.samples[row]
+        rest = Gallery(gallery.samples[kept], gallery.owners[kept])
+        distances[trial], within[trial] = rest.distances(face[None])[0], rest.within(face, sds)
+    owners = gallery.owners[rows]
+    # Distance breaks ties between counts, as it does in a search.
+    scores = dict(zip(METHODS, (-distances, within - distances / (1 + distances.max())), strict=True))
+    own = np.arange(len(enrolment.people)) == owners[:, None]
+    stranger = np.where(own, np.inf, distances).min(axis=1)
+    return Evaluation(
+        trials=len(rows),
+        by_visit=bool(by_visit),
+        curves={name: _curves(each, owners) for name, each in scores.items()},
+        recognised=float(((distances[own] < stranger) & (distances[own] <= enrolment.threshold)).mean()),
+        false_matches=float((stranger <= enrolment.threshold).mean()),
+    )
+
+
+def _curves(scores: Floats, owners: Indices) -> Curves:
+    own = np.arange(scores.shape[1]) == owners[:, None]
+    genuine, others = np.sort(scores[own])[::-1], np.sort(scores[~own])
+    places = (scores >= scores[own][:, None]).sum(axis=1) - 1
+    steps = evenly(len(genuine), CURVE_POINTS)
+    accepted = 1 - np.searchsorted(others, genuine[steps]) / len(others)
+    return Curves(
+        ranks=np.bincount(places, minlength=scores.shape[1]).cumsum() / len(scores),
+        false_rate=np.r_[0, accepted, 1],
+        true_rate=np.r_[0, (steps + 1) / len(genuine), 1],
+        auc=area_under_roc(genuine, others).value,
+    )

@@ -1,0 +1,114 @@
+"""Ranking the enrolled people for each probe."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from analysis.arrays import Indices, Points
+from analysis.identification.enrolment import FEWEST_LANDMARKS, Enrolment, enrol
+from analysis.identification.gallery import Gallery, Method
+from analysis.identification.pairing import shared_landmarks, sizes_compare
+from analysis.identification.samples import Samples
+from analysis.shape.kmeans import MAX_K, kmeans
+from analysis.shape.pca import fit_pca
+
+# Those after the first few are ranked, but their scores are of no interest.
+SHOWN = 5
+# Galleries kept for probes that lack some landmarks: one for each set that is lacking.
+KEPT_GALLERIES = 4
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: str
+    distance: float
+    within: int
+    """Control points within the person's bounds."""
+
+
+@dataclass(frozen=True)
+class Match:
+    ranking: tuple[str, ...] = ()
+    """Best first. A search by clusters ranks only those whom it examined."""
+    best: tuple[Candidate, ...] = ()
+    person: str | None = None
+    """None is "no match": even the best is farther than the `threshold`."""
+    threshold: float | None = None
+    landmarks: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Searcher:
+    enrolment: Enrolment
+    method: Method
+
+    def everyone(self, face: Points, but: str | None = None) -> Match:
+        """Rank every person against an aligned face, except one who is known to be it."""
+        people = np.flatnonzero(np.array(self.enrolment.people, object) != but)
+        return self._ranked(face, people, self.enrolment.gallery.distances(face[None])[0, people])
+
+    def by_clusters(self, face: Points) -> Match:
+        """After Søgaard and Bohøj: examine the nearest cluster, and the next only if it holds no match."""
+        centroids, members, galleries = self._clusters
+        people, distances = [], []
+        for cluster in np.argsort(np.linalg.norm(centroids - face.ravel(), axis=1)):
+            people.append(members[cluster])
+            distances.append(galleries[cluster].distances(face[None])[0])
+            if distances[-1].min() <= self.enrolment.threshold:
+                break
+        return self._ranked(face, np.concatenate(people), np.concatenate(distances))
+
+    def _ranked(self, face: Points, people: Indices, distances: Points) -> Match:
+        if not len(people):
+            return Match(landmarks=len(face))
+        enrolment, order = self.enrolment, np.argsort(distances, kind="stable")
+        if self.method.name == "control-points":
+            within = enrolment.gallery.within(face, self.method.sds, people[order])
+            order = order[np.argsort(-within, kind="stable")]
+        ranking, top = tuple(enrolment.people[at] for at in people[order].tolist()), order[:SHOWN]
+        counts = enrolment.gallery.within(face, self.method.sds, people[top])
+        best = tuple(map(Candidate, ranking, distances[top].tolist(), counts.tolist()))
+        person = ranking[0] if best[0].distance <= enrolment.threshold else None
+        return Match(ranking, best, person, enrolment.threshold, len(face))
+
+    @cached_property
+    def _clusters(self) -> tuple[Points, list[Indices], list[Gallery]]:
+        gallery = self.enrolment.gallery
+        rows = gallery.means.reshape(len(gallery.means), -1)
+        count = min(int(np.sqrt(len(np.unique(rows.round(6), axis=0)))), MAX_K)
+        labels = kmeans(fit_pca(rows).scores, count).labels if count > 1 else np.zeros(len(rows), np.intp)
+        members = [np.flatnonzero(labels == cluster) for cluster in np.unique(labels)]
+        centroids = np.array([rows[each].mean(axis=0) for each in members])
+        return centroids, members, [gallery.only(each) for each in members]
+
+
+class Matching:
+    """A gallery and probes, laid over each other by the landmarks that they share."""
+
+    def __init__(self, gallery: Samples, probes: Samples, method: Method, keep_size: bool = True) -> None:
+        self.probes = probes
+        ours, self._columns = shared_landmarks(gallery, probes)
+        keep_size = keep_size and sizes_compare(gallery, probes)
+
+        @lru_cache(KEPT_GALLERIES)
+        def searcher(lacking: tuple[int, ...]) -> Searcher:
+            return Searcher(enrol(gallery, np.delete(ours, list(lacking)), keep_size), method)
+
+        self._searcher = searcher
+        self.enrolment = searcher(()).enrolment
+
+    def match(self, row: int, by_clusters: bool = False, but: str | None = None) -> Match:
+        """A probe that lacks landmarks is matched by the rest. With too few, it has no ranking."""
+        points = self.probes.points[row, self._columns]
+        lacking = np.isnan(points).any(axis=1)
+        if len(np.unique(points[~lacking], axis=0)) < FEWEST_LANDMARKS:
+            return Match()
+        searcher = self._searcher(tuple(np.flatnonzero(lacking).tolist()))
+        face = searcher.enrolment.align(points[None, ~lacking])[0]
+        return searcher.by_clusters(face) if by_clusters else searcher.everyone(face, but)
+
+    def matches(self, by_clusters: bool = False) -> Iterator[Match]:
+        """One for each probe, in order."""
+        return (self.match(row, by_clusters) for row in range(len(self.probes.ids)))

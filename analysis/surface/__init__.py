@@ -1,0 +1,1 @@
+"""Curvature and geodesic paths on measured surfaces, after Abbas, Hicks, Marshall, Zhurov and Richmond."""

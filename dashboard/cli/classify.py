@@ -1,0 +1,109 @@
+"""`faceatlas classify`"""
+
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from analysis.atlas.build import analyze
+from analysis.atlas.filters import parse_conditions, select
+from analysis.atlas.settings import Settings
+from analysis.atlas_cache import cache_for
+from analysis.cohort import Cohort
+from analysis.compare.classification import Classification, classify
+from analysis.compare.features import parse_features, region_titles
+from analysis.compare.groups import CLUSTER, FOLDS, find_column, groups_of, with_clusters
+from analysis.errors import InputError
+from analysis.study.material import Progress
+from dashboard.cli import console
+from dashboard.cli.source import SYNTHETIC, load
+
+SECONDS_BETWEEN_LINES = 2.0
+
+
+def run(options: Namespace) -> None:
+    features, cache = parse_features("+".join(options.features or ["shape"])), cache_for(options.source)
+    cohort = select(load(options), parse_conditions(options.where))
+    clustered = options.label.strip().casefold() in (CLUSTER, f"{CLUSTER}s")
+    if options.k is not None and not clustered:
+        raise InputError("--k is the number of clusters, so it goes with --label cluster.")
+    if options.path and features == ("shape",):
+        raise InputError(
+            "--path adds to the features euclidean, geodesic and curvature. Name one with --features."
+        )
+    if clustered and (options.k is not None or find_column(cohort, options.label) is None):
+        cohort = with_clusters(cohort, analyze(cohort, Settings(k=options.k), cache).clusters.labels)
+        options.label = CLUSTER
+    result = classify(
+        cohort,
+        groups_of(cohort, options.label),
+        features,
+        options.region,
+        added_paths=options.path,
+        cache=cache,
+        progress=_progress(),
+        jobs=options.jobs,
+    )
+    console.warn(result.warnings)
+    if options.json:
+        console.show_json(_document(cohort, result))
+    else:
+        console.show(_lines(cohort, result))
+
+
+def _progress() -> Progress:
+    due = time.monotonic() + SECONDS_BETWEEN_LINES
+
+    def tell(share: float, words: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            console.tell(words)
+            due = time.monotonic() + SECONDS_BETWEEN_LINES
+
+    return tell
+
+
+def _document(cohort: Cohort, result: Classification) -> dict[str, object]:
+    groups, estimates = result.groups, result.performance.estimates
+    return {
+        **{name: each.value for name, each in estimates.items()},
+        "intervals": {name: [each.low, each.high] for name, each in estimates.items()},
+        "p_value": result.p_value,
+        "permutations": len(result.shuffled),
+        "chance": 1 / len(groups.names),
+        "label": groups.label,
+        "groups": groups.names,
+        "sizes": groups.sizes.tolist(),
+        "positive": groups.names[1] if len(groups.names) == 2 else None,
+        "confusion": result.performance.confusion.tolist(),
+        "ids": [cohort.ids[row] for row in groups.rows],
+        "predicted": [groups.names[code] for code in result.scores[groups.rows].argmax(axis=1)],
+        "features": result.trial.features,
+        "region": result.trial.region,
+        "bins": result.bins,
+        "verdict": result.verdict,
+        "warnings": [*cohort.warnings, *result.warnings],
+        "synthetic": cohort.synthetic,
+        "version": version("faceatlas"),
+    }
+
+
+def _lines(cohort: Cohort, result: Classification) -> Iterator[str]:
+    groups, trial = result.groups, result.trial
+    yield (
+        f"{cohort.name}: {len(groups.rows):,} people by {groups.label}, on {' + '.join(trial.features)}. "
+        f"{region_titles().get(trial.region, trial.region)}; shrinkage LDA, {FOLDS}-fold cross-validation."
+    )
+    if cohort.synthetic:
+        yield SYNTHETIC
+    yield ""
+    for title, each in result.figures.items():
+        yield f"  {each.value:6.1%}  (95% interval {each.low:6.1%} to {each.high:6.1%})  {title}"
+    yield ""
+    yield "True group (rows) against predicted group (columns)"
+    width = max(map(len, groups.names))
+    yield " " * (width + 6) + "".join(f"{number:7}" for number in range(1, len(groups.names) + 1))
+    for at, counts in enumerate(result.performance.confusion):
+        yield f"  {at + 1:2}  {groups.names[at]:{width}}" + "".join(f"{count:7,}" for count in counts)
+    yield ""
+    yield result.verdict
