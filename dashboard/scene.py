@@ -5,11 +5,16 @@ The fields are those of assets/viewer/stage/scene.ts, which explains them.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from dash import html
+from numpy.typing import NDArray
 
-from analysis.arrays import Floats, Points
+from analysis.arrays import Floats, Points, Triangles
+
+if TYPE_CHECKING:
+    from analysis.scans.scan import Scan
 
 SYNTHETIC = "Synthetic: generated faces, not people"
 ESTIMATED = "Estimated surface: only the landmarks were measured"
@@ -32,6 +37,24 @@ class Patches:
 
 
 @dataclass(frozen=True, eq=False)
+class Scanned:
+    vertices: Points
+    triangles: Triangles
+    colours: NDArray[np.uint8] | None = None
+    uv: NDArray[np.float32] | None = None
+    texture: NDArray[np.uint8] | None = None
+    """The bytes of a JPEG."""
+
+
+def scanned(scan: "Scan") -> Scanned:
+    """A scan as a layer takes it."""
+    from analysis.photos.read import encode
+
+    texture = None if scan.texture is None else np.frombuffer(encode(scan.texture), np.uint8)
+    return Scanned(scan.vertices, scan.triangles.astype(np.uint32), scan.colours, scan.uv, texture)
+
+
+@dataclass(frozen=True, eq=False)
 class Layer:
     frames: Sequence[Points] | None = None
     landmarks: Sequence[Points] | None = None
@@ -46,6 +69,7 @@ class Layer:
     lines: Sequence[Sequence[int]] | None = None
     arrows: Sequence[int] | None = None
     callipers: Sequence[Calliper] | None = None
+    scan: Scanned | None = None
 
 
 @dataclass(frozen=True, eq=False)

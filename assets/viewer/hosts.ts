@@ -4,6 +4,7 @@ import { html, nothing, render, type TemplateResult } from "lit-html";
 import { segments, slider } from "./controls";
 import { picture } from "./stage/capture";
 import { PRESETS } from "./stage/orbit";
+import { developed } from "./stage/scanned";
 import { between, type Scene } from "./stage/scene";
 import type { Stage } from "./stage/stage";
 import type { Store } from "./state";
@@ -39,7 +40,7 @@ export class Hosts {
       this.urls.set(host, url);
       host.ariaBusy = "true";
       const wanted = () => this.urls.get(host) === url && host.isConnected && this.store.state.page !== "atlas";
-      (this.stage ? load<Served>(url) : Promise.reject(new Error(NO_WEBGL)))
+      (this.stage ? load<Served>(url).then(developed) : Promise.reject(new Error(NO_WEBGL)))
         .then(
           (scene) =>
             wanted() &&

@@ -13,6 +13,7 @@ import {
 } from "three";
 import { position } from "./colours";
 import { Marks } from "./marks";
+import { Scanned } from "./scanned";
 import { blend, type Coordinates, type Layer, type Scene } from "./scene";
 import { Skin } from "./skin";
 import { type Crop, type Topology, writeNormals } from "./topology";
@@ -29,6 +30,7 @@ export class Figure extends Group {
   landmarks: Coordinates = new Float32Array();
   readonly marks = new Marks();
   readonly surface: Mesh<BufferGeometry, Skin>;
+  private scanned = new Scanned();
   private crop!: Crop;
 
   constructor(private topology: Topology) {
@@ -44,22 +46,23 @@ export class Figure extends Group {
       .setAttribute("eyeUv", topology.eyeUv);
     geometry.boundingSphere = new Sphere(new Vector3(), 1e4);
     this.surface = new Mesh(geometry, new Skin());
-    this.add(this.surface, this.marks);
+    this.add(this.surface, this.scanned, this.marks);
   }
 
   get vertices(): Coordinates {
-    return this.surface.geometry.attributes.position.array as Coordinates;
+    return this.layer.scan?.vertices ?? (this.surface.geometry.attributes.position.array as Coordinates);
   }
 
   get triangles(): ArrayLike<number> {
-    return this.crop.index.array;
+    return this.layer.scan?.triangles ?? this.crop.index.array;
   }
 
   assign(layer: Layer, scene: Scene): void {
     this.layer = layer;
     this.landmarks = new Float32Array(layer.landmarks?.[0].length ?? 0);
     this.crop = this.topology.crop(scene.crop);
-    this.surface.visible = Boolean(layer.frames?.length) && layer.opacity !== 0;
+    this.surface.visible = Boolean(layer.frames?.length) && !layer.scan && layer.opacity !== 0;
+    this.scanned.assign(layer);
     this.surface.material.dress(layer, scene.scale);
     const { attributes } = this.surface.geometry.setIndex(this.crop.index).setAttribute("crop", this.crop.field);
     if (layer.values && scene.scale) {
@@ -70,8 +73,9 @@ export class Figure extends Group {
   }
 
   centre(size: number): Vector3 {
-    const { frames, landmarks, anchor = 0 } = this.layer;
+    const { frames, scan, landmarks, anchor = 0 } = this.layer;
     if (frames?.length) return this.crop.centre(frames[anchor], size);
+    if (scan) return this.crop.centre(this.topology.template.vertices, 1);
     return new Box3().setFromArray(landmarks?.[anchor] ?? [0, 0, 0]).getCenter(new Vector3());
   }
 
@@ -86,7 +90,11 @@ export class Figure extends Group {
   }
 
   hit(ray: Raycaster): Hit | undefined {
-    const { patches, values } = this.layer;
+    const { patches, scan, values } = this.layer;
+    if (scan) {
+      const point = this.scanned.hit(ray);
+      return point && { point };
+    }
     if (patches) {
       const [hit] = ray.intersectObject(this.marks.patches);
       return hit && { point: this.marks.worldToLocal(hit.point), value: patches.values[hit.faceIndex!] };

@@ -26,7 +26,20 @@ export interface Patches {
   values: Float32Array;
 }
 
+/** A scan's own mesh. With no triangles it is a cloud of points. */
+export interface Scan {
+  vertices: Coordinates;
+  triangles: Uint32Array;
+  /** Three a vertex, sRGB. */
+  colours?: Uint8Array;
+  /** Two for each corner of each triangle, with a JPEG that `developed` must decode (scanned.ts). */
+  uv?: Float32Array;
+  texture?: Uint8Array<ArrayBuffer>;
+}
+
 export interface Layer {
+  /** Drawn whole, in place of the frames. With no frame to centre it by, it must be in the template's pose. */
+  scan?: Scan;
   /** Surfaces in the template's vertex order. With several, the stage shows a blend. */
   frames?: Coordinates[];
   /** One set for each frame. */

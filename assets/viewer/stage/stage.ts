@@ -168,7 +168,8 @@ export class Stage {
 
   private half(): [number, number] {
     const { panels, crop, size = 1 } = this.scene;
-    const [width, height] = panels[0]?.layers[0].frames?.length ? this.topology.crop(crop).half : [1, 1];
+    const { frames, scan } = panels[0]?.layers[0] ?? {};
+    const [width, height] = frames?.length || scan ? this.topology.crop(crop).half : [1, 1];
     const room = size * (crop === "all" ? MARGIN.whole : MARGIN.part);
     return [width * room, height * room];
   }
