@@ -1,8 +1,7 @@
 """Procrustes and PCA together, beside ktch's Procrustes alone on the same shapes, in seconds of CPU."""
 
-import sys
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -13,6 +12,7 @@ from analysis.shape.pca import fit_pca
 from analysis.shape.procrustes import generalized_procrustes
 from analysis.template.faces import face_landmarks, typical_weights
 from analysis.template.schemes import builtin_schemes
+from benchmarks.measuring import Row, median_seconds
 
 CASES = ((622, "imm73"), (4745, "farkas21"))
 TARGET = 50
@@ -27,35 +27,22 @@ def posed_faces(count: int, scheme: str) -> Shapes:
     return faces @ Rotation.random(count, rng=rng).as_matrix() + rng.normal(0, 50, (count, 1, 3))
 
 
-def median_seconds(work: Callable[[], object], repeats: int) -> float:
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        seconds.append(time.process_time() - start)
-    return float(np.median(seconds))
-
-
-def compare(shapes: Shapes) -> float:
+def run() -> Iterator[Row]:
     from ktch.landmark import GeneralizedProcrustesAnalysis
 
-    flat = shapes.reshape(len(shapes), -1)
-    ours = median_seconds(lambda: fit_pca(generalized_procrustes(shapes).tangent), 15)
-    peer = median_seconds(lambda: GeneralizedProcrustesAnalysis(n_dim=3).fit_transform(flat), 3)
-    print(
-        f"{len(shapes):,} × {shapes.shape[1]}: Faceatlas {1000 * ours:.1f} ms, "
-        f"ktch {1000 * peer:.0f} ms, {peer / ours:.0f} times faster"
-    )
-    return peer / ours
+    for case in CASES:
+        shapes = posed_faces(*case)
+        align = partial(GeneralizedProcrustesAnalysis(n_dim=3).fit_transform, shapes.reshape(len(shapes), -1))
+        with threadpool_limits(1):
+            ours, peer = median_seconds(partial(analyse, shapes), 15), median_seconds(align, 3)
+        yield Row(
+            f"Procrustes and PCA, {len(shapes):,} × {shapes.shape[1]}",
+            f"{1000 * ours:.1f} ms",
+            f"ktch's Procrustes {1000 * peer:,.0f} ms: {peer / ours:.0f}×",
+            f"{TARGET}×",
+            peer / ours >= TARGET,
+        )
 
 
-def main() -> bool:
-    """Print the figures, and return whether they meet the target."""
-    with threadpool_limits(1):
-        met = min(compare(posed_faces(*case)) for case in CASES) >= TARGET
-    print(f"At least {TARGET} times faster: {'yes' if met else 'NO'}")
-    return met
-
-
-if __name__ == "__main__":
-    sys.exit(not main())
+def analyse(shapes: Shapes) -> None:
+    fit_pca(generalized_procrustes(shapes).tangent)

@@ -8,53 +8,24 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import dataclass
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
-import psutil
+
+from benchmarks.measuring import Cost, Row, apart, cost_since
 
 PEER_CASE, PEER_TARGET = (10_000, 19), 1.5
 LANDMARK_CASE, LANDMARK_SECONDS, LANDMARK_BYTES = (100_000, 73), 15, 2e9
 SURFACES, SURFACE_SECONDS, SURFACE_BYTES = 5_000, 30, 3e9
-HELP_SECONDS = 0.3
+IMPORT_SECONDS, HELP_SECONDS = 20, 0.3
 # Ten times the data may cost this many times the time or memory: sorting grows a little faster than the data.
 GROWTH = 12
 HOLE_MM, SCAN_NOISE_MM = 15, 0.1
-THREADS = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    peak_bytes: int
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.peak_bytes / 1e9:.2f} GB"
-
-
-def cost_since(start: float) -> Cost:
-    if sys.platform == "win32":
-        peak = psutil.Process().memory_info().peak_wset
-    else:
-        import resource
-
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(time.process_time() - start, peak)
-
-
-def apart(job: Callable[..., Cost], *arguments: object) -> Cost:
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(THREADS, FACEATLAS_HOME=home)
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            return pool.submit(job, *arguments).result()
-
-
-def write_faces(path: Path, count: int, landmarks: int) -> Cost:
+def write_faces(path: Path, count: int, landmarks: int) -> None:
     import polars as pl
 
     from analysis.template.schemes import builtin_schemes
@@ -70,16 +41,15 @@ def write_faces(path: Path, count: int, landmarks: int) -> Cost:
     table.insert_column(0, pl.Series("id", np.repeat(np.arange(count), landmarks)))
     table.write_csv(path, float_precision=3)
     np.save(path.with_suffix(".npy"), points)
-    return cost_since(0)
 
 
 def command(*words: object) -> Cost:
-    """All of `faceatlas analyze`, from the start of the interpreter."""
+    """All of a command, from the start of the interpreter."""
     from dashboard.cli import main as faceatlas
 
     with Path(os.devnull).open("w") as nowhere, redirect_stdout(nowhere), redirect_stderr(nowhere):
-        if faceatlas(["analyze", *map(str, words)]):
-            raise RuntimeError(f"faceatlas analyze failed on {words}")
+        if faceatlas(list(map(str, words))):
+            raise RuntimeError(f"faceatlas failed on {words}")
     return cost_since(0)
 
 
@@ -129,39 +99,39 @@ def help_seconds() -> float:
     return min(seconds)
 
 
-def report(name: str, cost: Cost, tenth: Cost, seconds: float, most_bytes: float) -> bool:
+def at_scale(name: str, cost: Cost, tenth: Cost, seconds: float, most_bytes: float) -> Iterator[Row]:
+    within = cost.seconds < seconds and cost.peak_bytes < most_bytes
+    yield Row(name, str(cost), "", f"{seconds} s, {most_bytes / 1e9:.0f} GB", within)
     slower, larger = cost.seconds / tenth.seconds, cost.peak_bytes / tenth.peak_bytes
-    print(f"{name}: {cost} (target {seconds} s, {most_bytes / 1e9:.0f} GB)")
-    print(f"  a tenth of it: {tenth}, so the time grows {slower:.1f} times and the memory {larger:.1f}")
-    return cost.seconds < seconds and cost.peak_bytes < most_bytes and max(slower, larger) < GROWTH
+    yield Row(
+        f"{name}, against a tenth of it",
+        f"{slower:.1f}× the time, {larger:.1f}× the memory",
+        f"a tenth: {tenth}",
+        f"{GROWTH}×",
+        max(slower, larger) < GROWTH,
+    )
 
 
-def main() -> bool:
-    """Print the figures, and return whether they meet the targets."""
+def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "faces.csv")
         apart(write_faces, path, *PEER_CASE)
-        ours, theirs = apart(command, path, "--json"), apart(peer, path)
-        faster = theirs.seconds / ours.seconds
-        print(
-            f"analyze --json, {PEER_CASE[0]:,} × {PEER_CASE[1]}: {ours.seconds:.1f} s, ktch's alignment "
-            f"{theirs.seconds:.1f} s, {faster:.1f} times faster (target {PEER_TARGET})"
+        ours, theirs = apart(command, "analyze", path, "--json").seconds, apart(peer, path).seconds
+        yield Row(
+            f"All of `analyze --json`, {PEER_CASE[0]:,} × {PEER_CASE[1]}",
+            f"{ours:.1f} s",
+            f"ktch's alignment {theirs:.1f} s: {theirs / ours:.1f}×",
+            f"{PEER_TARGET}×",
+            theirs / ours >= PEER_TARGET,
         )
-        count, landmarks, costs = *LANDMARK_CASE, []
+        count, landmarks, analyses, imports = *LANDMARK_CASE, [], []
         for each in (count, count // 10):
             apart(write_faces, path, each, landmarks)
-            costs.append(apart(command, path, "--region", "all"))
-    met = [
-        faster >= PEER_TARGET,
-        report(f"analyze, {count:,} × {landmarks}", costs[0], costs[1], LANDMARK_SECONDS, LANDMARK_BYTES),
-    ]
+            analyses.append(apart(command, "analyze", path, "--region", "all"))
+            imports.append(apart(command, "import", path, "--study", Path(folder, str(each))))
+    yield from at_scale(f"`analyze`, {count:,} × {landmarks}", *analyses, LANDMARK_SECONDS, LANDMARK_BYTES)
+    yield from at_scale(f"`import`, {count:,} × {landmarks}", *imports, IMPORT_SECONDS, LANDMARK_BYTES)
     whole, tenth = apart(dense, SURFACES), apart(dense, SURFACES // 10)
-    met.append(report(f"{SURFACES:,} dense surfaces", whole, tenth, SURFACE_SECONDS, SURFACE_BYTES))
-    print(f"faceatlas --help: {(waited := help_seconds()):.2f} s (target {HELP_SECONDS} s)")
-    met.append(waited < HELP_SECONDS)
-    print(f"All targets met: {'yes' if all(met) else 'NO'}")
-    return all(met)
-
-
-if __name__ == "__main__":
-    sys.exit(not main())
+    yield from at_scale(f"{SURFACES:,} dense surfaces", whole, tenth, SURFACE_SECONDS, SURFACE_BYTES)
+    waited = help_seconds()
+    yield Row("`faceatlas --help`", f"{waited:.2f} s", "", f"{HELP_SECONDS} s", waited < HELP_SECONDS)

@@ -1,0 +1,71 @@
+"""What every benchmark uses: a row of the table, and clocks."""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+from statistics import median
+from typing import TypeVar
+from unittest.mock import patch
+
+import psutil
+
+Answer = TypeVar("Answer")
+
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+
+
+@dataclass(frozen=True)
+class Row:
+    what: str
+    ours: str
+    peer: str = ""
+    """The peer's figure from the same run, and the ratio."""
+    target: str = ""
+    met: bool | None = None
+    """None where there is no target."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    """Of CPU."""
+    peak_bytes: int
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.peak_bytes / 1e9:.2f} GB"
+
+
+def cost_since(start: float) -> Cost:
+    """From a reading of `time.process_time`. The peak is the whole process's, so run the job `apart`."""
+    if sys.platform == "win32":
+        peak = psutil.Process().memory_info().peak_wset
+    else:
+        import resource
+
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(time.process_time() - start, peak)
+
+
+def apart(job: Callable[..., Answer], *arguments: object) -> Answer:
+    """Run in a new process, on one thread and with an empty cache."""
+    with (
+        tempfile.TemporaryDirectory() as home,
+        patch.dict(os.environ, ONE_THREAD, FACEATLAS_HOME=home),
+        ProcessPoolExecutor(1, get_context("spawn")) as pool,
+    ):
+        return pool.submit(job, *arguments).result()
+
+
+def median_seconds(work: Callable[[], object], repeats: int) -> float:
+    """Of CPU."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.process_time()
+        work()
+        seconds.append(time.process_time() - start)
+    return median(seconds)
