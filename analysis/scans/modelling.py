@@ -26,6 +26,14 @@ _NAMED_SD, _SHAPE_SD, _COLOUR_SD, _GIVEN_SD = 2.0, 1.5, 1.0, 0.15
 _VAGUE = ("brow", "sci", "os", "g", "pg", "sl", "mf", "alarNotch", "ridge", "n", "se")
 _TRUST = np.array([0.3 if name.startswith(_VAGUE) else 1.0 for name in SIGHTED])
 
+_TIP_SD, _CAP = 0.2, 1.0
+_CLOSED, _CONTACT_SD, _UNSEEN = 2.5, 0.3, 0.1
+_BORDER = np.array(
+    [
+        name.startswith(("ls", "li", "cph", "upperLip", "lowerLip")) and not name.startswith("lid")
+        for name in SIGHTED
+    ]
+)
 _PROBE_SPACING = 1.8
 _DETAIL_REACH, _BROAD_SHARE = 3.0, 0.1
 """Gaps that are alike over this reach in mm count at this share, or the model would slide the lids and lips
@@ -63,15 +71,24 @@ def fit_model(target: Target, sighting: Sighting | None, given: Mapping[str, Poi
     weights = np.zeros(prior.basis.shape[2])
     goal = None if sighting is None else sighting.places()
 
+    closed = goal is not None and goal[SIGHTED.index("sto"), 1] - goal[SIGHTED.index("stoi"), 1] < _CLOSED
+    trust = _TRUST * np.where(_BORDER, 1.0 if sighting and sighting.coloured else _UNSEEN, 1)
+
     def pulls(sd: float, tolerance: float) -> list[_Pull]:
         if goal is None:
             return [fixed]
         error = np.linalg.norm(goal - _places(SIGHTED, weights)[:, :2], axis=1)
-        return [fixed, _pull(SIGHTED, goal, sd * np.sqrt((1 + (error / (3 * tolerance + 2)) ** 2) / _TRUST))]
+        return [fixed, _pull(SIGHTED, goal, sd * np.sqrt((1 + (error / (3 * tolerance + 2)) ** 2) / trust))]
 
     weights = _solve(pulls(_NAMED_SD, np.inf))
     for tolerance, sd in _APPROACH:
-        weights = _solve([*pulls(_NAMED_SD, tolerance), _surface(target, weights, tolerance, sd, 1.0)])
+        weights = _solve(
+            [
+                *pulls(_NAMED_SD, tolerance),
+                _surface(target, weights, tolerance, sd, 1.0),
+                _lips(weights, closed),
+            ]
+        )
     for steps in _ROUNDS:
         sighted_sd = _SHAPE_SD
         if sighting is not None:
@@ -82,7 +99,9 @@ def fit_model(target: Target, sighting: Sighting | None, given: Mapping[str, Poi
             goal = (at_sighted @ vertices)[:, :2] + shift
         for tolerance, sd in steps:
             surface = _surface(target, weights, tolerance, sd, _BROAD_SHARE)
-            weights = _solve([*pulls(sighted_sd, tolerance), surface])
+            weights = _solve(
+                [*pulls(sighted_sd, tolerance), surface, _tip(target, weights), _lips(weights, closed)]
+            )
     apart = np.zeros((len(SIGHTED), 2)) if goal is None else goal - _places(SIGHTED, weights)[:, :2]
     return Modelled(
         prior.surface(weights), np.linalg.norm(apart, axis=1), float(np.sqrt(np.mean(weights**2)))
@@ -108,6 +127,27 @@ def _pull(names: tuple[str, ...], goal: Points, sd: Floats) -> _Pull:
     dims, basis = goal.shape[1], _landmark_basis(names)
     rows = (basis[:, :dims] / sd[:, None, None]).reshape(-1, basis.shape[2])
     return _Pull(rows, ((goal - load_template().locate(names)[:, :dims]) / sd[:, None]).ravel())
+
+
+def _tip(target: Target, weights: Floats) -> _Pull:
+    """Pronasale is defined by the shape alone: the nose's most forward point."""
+    tip = _places(("prn",), weights)
+    points = target.skin.points[target.skin.points[:, 2] > tip[0, 2] - 4]
+    points = points[np.linalg.norm(points - tip, axis=1) < 12]
+    if len(points) < 30:
+        return _pull((), np.empty((0, 2)), np.empty(0))
+    forward = np.maximum(points[:, 2] - np.quantile(points[:, 2], 0.98) + _CAP, 0)
+    return _pull(("prn",), (forward @ points[:, :2] / forward.sum())[None], np.array([_TIP_SD]))
+
+
+def _lips(weights: Floats, closed: bool) -> _Pull:
+    """Keeps closed lips together, and no lips or lids from passing each other."""
+    template, basis = load_template(), load_prior().basis
+    upper, lower = template.contacts.T
+    rows = (basis[upper, 1] - basis[lower, 1]).astype(float)
+    rest = template.vertices[upper, 1] - template.vertices[lower, 1]
+    held = (rest + rows @ weights < 0) | (closed & (template.paint["lips"][upper] > 0.5))
+    return _Pull(rows[held] / _CONTACT_SD, (0.2 - rest[held]) / _CONTACT_SD)
 
 
 def _surface(target: Target, weights: Floats, tolerance: float, sd: float, broad_share: float) -> _Pull:

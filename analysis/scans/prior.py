@@ -10,15 +10,31 @@ from scipy.spatial.distance import cdist
 from analysis.arrays import Floats, Points
 from analysis.scans.samples import Singles, area_normals, blend, unit
 from analysis.template import load_template
-from analysis.template.faces import adult_spread, mean_weights
+from analysis.template.faces import adult_spread, mean_weights, measure_mode
 from analysis.template.modes import PUPIL_HANDLES, load_modes
 
 _COMPONENTS = 200
 _WIDENING = 1.5
 _MODE_SD = {"identity": 0.2, "asymmetry": 0.3, "measure": 2.0, "macro": 0.3}
+_MOUTH_SD = {"ls-sto": 6.0, "sto-li": 6.0, "sn-ls": 6.0, "ch-ch": 8.0}
 _EXPRESSION_SD, _OPEN_JAW_SD = 0.15, 0.4
 _FIELDS = ((35.0, 3.0), (16.0, 1.5))
 """Smooth displacements that no mode knows, as (reach, SD) in mm."""
+_DETAIL = (5.0, 1.0)
+_DETAILED = (
+    "prn",
+    "sn",
+    "ls",
+    "li",
+    "sto",
+    "stoi",
+    *(
+        stem + side
+        for side in "RL"
+        for stem in ("en", "ex", "ps", "pi", "al", "sbal", "ch", "cph", "upperLip", "lowerLip")
+    ),
+)
+"""Landmarks round which the surface may also move by itself, with that reach and SD."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +52,14 @@ def load_prior() -> Prior:
     modes = load_modes()
     own = np.diag([_MODE_SD.get(kind, 0.0) for kind in modes.kinds])
     adults = _WIDENING * (adult_spread("female") + adult_spread("male")).T / 2
-    people = np.vstack([own, adults, mean_weights(3, "male")])
+    lengths = [sd * measure_mode(measure) for measure, sd in _MOUTH_SD.items()]
+    people = np.vstack([own, adults, *lengths, mean_weights(3, "male")])
     # As few rows as there are modes give the same covariance.
     identity = np.vstack([np.linalg.qr(people, "r") @ modes.offsets, _fields()]).astype(np.float32)
     identity = np.linalg.eigh(identity @ identity.T)[1][:, -_COMPONENTS:].T @ identity
     sd = np.where(np.array(modes.names) == "mouth-open", _OPEN_JAW_SD, _EXPRESSION_SD)
     expressions = (sd[:, None] * modes.offsets)[modes.of_kind("expression")]
-    factors = np.vstack([identity, expressions, _poses()], dtype=np.float32)
+    factors = np.vstack([identity, _details(), expressions, _poses()], dtype=np.float32)
     return Prior(np.asarray(modes.to_mesh.astype(np.float32) @ factors.T).reshape(-1, 3, len(factors)))
 
 
@@ -56,6 +73,15 @@ def _fields() -> Floats:
     fields = np.vstack(bumps)
     fields[:, -PUPIL_HANDLES:] = 0
     return np.asarray(np.kron(fields, np.eye(3)), np.float64)
+
+
+def _details() -> Floats:
+    reach, sd = _DETAIL
+    bumps = sd * np.exp(
+        cdist(load_template().locate(_DETAILED), load_modes().cage, "sqeuclidean") / (-2 * reach**2)
+    )
+    bumps[:, -PUPIL_HANDLES:] = 0
+    return np.asarray(np.kron(bumps, np.eye(3)), np.float64)
 
 
 def _poses() -> Floats:

@@ -18,6 +18,7 @@ from analysis.study.captures.beside import files_beside
 from analysis.study.captures.finding import Found, find_captures
 from analysis.study.captures.record import Batch, Verdict
 from analysis.study.captures.store import has_captures
+from analysis.study.captures.strays import stray_warnings, without_strays
 from analysis.study.corrections import replaced_by_later
 from analysis.study.database import FILE_NAME, create, is_study, require_room, transaction
 from analysis.study.gathering import gather, refusal_warnings, require_fit, tables_among
@@ -49,6 +50,8 @@ class ImportReport:
     """For each scan or photograph of this import, new or not. One that could not be read has failed."""
     all_failed: bool = False
     """True if they all did, and nothing else came with them."""
+    unmatched_files: tuple[str, ...] = ()
+    """Landmarks that belong to no scan and cannot stand beside the scans' own. They were not stored."""
 
     @property
     def people(self) -> int:
@@ -216,12 +219,18 @@ def _store_with_captures(
     reports = [store_parts(flat)] if flat else []
     outcome = import_captures(found, replace(incoming, parts=tuple(solid)), folder, batch, tell)
     rest = [part for whole in solid if len((part := whole.without(outcome.used)).keys)]
+    rest, unmatched = without_strays(rest, incoming, folder)
     refused = (*outcome.refused, *incoming.refused)
     if not rest and not store.stored_ids(folder):
         raise InputError(" ".join(refusal_warnings(refused)))
     incoming = replace(
         incoming,
-        warnings=(*incoming.warnings, *outcome.warnings, *refusal_warnings(outcome.refused)),
+        warnings=(
+            *incoming.warnings,
+            *outcome.warnings,
+            *refusal_warnings(outcome.refused),
+            *stray_warnings(unmatched),
+        ),
         refused=refused,
     )
     reports.append(store_parts(rest))
@@ -232,6 +241,7 @@ def _store_with_captures(
         replaced=frozenset().union(*(each.replaced for each in reports)),
         captures=tuple(outcome.verdicts),
         all_failed=set(outcome.verdicts) == {"failed"} and not (flat or rest),
+        unmatched_files=unmatched,
     )
 
 

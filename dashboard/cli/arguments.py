@@ -59,6 +59,7 @@ def _parser(with_version: bool) -> argparse.ArgumentParser:
     _add_norms(measure)
     _add_json(measure)
 
+    _add_landmarking(command("landmark", "landmark", "Print the landmarks of scans or photographs as CSV."))
     _add_classifying(command("classify", "classify", "Test whether groups can be told apart by their faces."))
     _add_matching(command("match", "match", "Rank a gallery's people for each probe."))
 
@@ -154,6 +155,14 @@ def _add_sharing(parser: argparse.ArgumentParser) -> None:
     add("--certificate", type=_path, metavar="FILE", help="your site's, as PEM (default: a generated one)")
     add("--key", type=_path, metavar="FILE", help="the certificate's key, if it is in another file")
     add("--public-url", metavar="URL", help="what guests open: a reverse proxy, or this computer's name")
+
+
+def _add_landmarking(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", type=_path, metavar="SCAN_OR_PHOTO", help="files, folders or zips")
+    add("--scheme", metavar="NAME|FILE", help="imm73, ibug68, farkas21 or your own (default: every landmark)")
+    add("--confidence", action="store_true", help="add a column with each point's confidence, from 0 to 1")
+    add("--jobs", type=int, metavar="N", help="files at once (default: one a core)")
 
 
 def _add_classifying(parser: argparse.ArgumentParser) -> None:

@@ -121,7 +121,11 @@ def _finish(done: Imported) -> None:
             link("Open the atlas", study=key, page="atlas", section=""),
             link("Check the landmarks", study=key, page="review", section=""),
         ]
-        told = [*findings(report, done.preview.draft), html.Div(onward, className="row")]
+        told = [
+            html.P(report.summary, role="status"),
+            *findings(report, done.preview.draft),
+            html.Div(onward, className="row"),
+        ]
         set_props(BODY, {"children": html.Div(told, className="draft")})
         return
     unmatched = done.preview.draft.into is None and not any(report.prepared.observations.naming.known)

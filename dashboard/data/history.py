@@ -1,6 +1,7 @@
 """The section that lists a study's changes."""
 
 from datetime import datetime
+from itertools import groupby
 
 from dash import html
 from dash.development.base_component import Component
@@ -14,7 +15,8 @@ MOST_EVENTS = 500
 def layout(view: View) -> Component:
     if study_of(view).source.study is None:
         return needs_study(view, "keep a history of changes")
-    events = editable(view).history()
+    # A decision on a person is recorded once for each of their placements.
+    events = [event for event, _ in groupby(editable(view).history())]
     rows = [
         html.Tr([html.Td(_local(event.time)), html.Td(event.action), html.Td(event.subject)])
         for event in reversed(events[-MOST_EVENTS:])

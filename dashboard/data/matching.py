@@ -1,19 +1,20 @@
 """The section where unknown points are matched to the template's landmarks."""
 
 import json
-from dataclasses import asdict, dataclass, replace
+import re
+from dataclasses import asdict, dataclass
 from typing import Any
 from urllib.parse import urlencode
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, ctx, dcc, html, set_props
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 from flask import Response, request
 
 from analysis.errors import InputError
 from analysis.study.matching import file_configuration, propose
 from analysis.study.preparation import Prepared
-from analysis.template.catalogue import load_catalogue
+from analysis.template.catalogue import Landmark, load_catalogue
 from analysis.template.fit import FEWEST_LANDMARKS
 from analysis.template.schemes import builtin_schemes
 from dashboard.data import scenes
@@ -26,6 +27,7 @@ from dashboard.wire import packed
 WORK, PICK, POINT, LANDMARK = "data-matches", "data-pick", "data-point", "data-landmark"
 FACES, GUIDE, SO_FAR, NAME = "data-match-faces", "data-guide", "data-so-far", "data-scheme"
 NEXT, SUGGEST, CLEAR, SAVE = "data-next", "data-suggest", "data-clear", "data-save-scheme"
+CHOICES = "data-choices"
 HOW = (
     "Click one of your points, then the same place on the template. Left and right are the subject's. "
     f"Once {FEWEST_LANDMARKS} far apart are matched, the rest can be suggested."
@@ -34,7 +36,7 @@ HOW = (
 
 @dataclass(frozen=True)
 class Matches:
-    """The work so far, which the browser keeps until it is saved."""
+    """The work so far, which the browser keeps and changes (assets/viewer/data/matches.ts)."""
 
     names: dict[int, str]
     """A catalogue name for some of the file's rows."""
@@ -43,12 +45,6 @@ class Matches:
 
     def text(self) -> str:
         return json.dumps(asdict(self), separators=(",", ":"))
-
-    def given(self, name: str | None) -> "Matches":
-        """The current point is this landmark, which no other point then is. None leaves it unmatched."""
-        names = {row: each for row, each in self.names.items() if each != name and row != self.current}
-        suggested = tuple(row for row in self.suggested if row in names)
-        return Matches(names | ({self.current: name} if name else {}), suggested, self.current)
 
     def completed(self, prepared: Prepared) -> "Matches":
         """With fresh suggestions in place of the earlier ones."""
@@ -75,18 +71,28 @@ def layout(view: View) -> Component:
     known = {row: name for row, name in enumerate(naming.known) if name}
     start = Matches(known, (), next((row for row, name in enumerate(naming.known) if not name), 0))
     points = [{"value": str(row), "label": label} for row, label in enumerate(naming.labels)]
-    landmarks = [
-        {"value": name, "label": f"{each.label} ({name})"} for name, each in load_catalogue().items()
-    ]
-    own = naming.scheme.name if naming.scheme and naming.scheme.name not in builtin_schemes() else source.name
+    landmarks = [{"value": name, "label": _searchable(each)} for name, each in load_catalogue().items()]
+    own = (
+        naming.scheme.name
+        if naming.scheme and naming.scheme.name not in builtin_schemes()
+        else " ".join(re.findall(r"\w+", source.name))[:60]
+    )
     side = [
         dcc.Store(id=WORK, data=start.text()),
         dcc.Store(id=PICK),
+        dcc.Store(id=CHOICES, data={"points": len(points), "landmarks": list(load_catalogue())}),
         html.P(HOW),
         dmc.Select(
             id=POINT, label="Your point", data=points, searchable=True, allowDeselect=False, limit=500
         ),
-        dmc.Select(id=LANDMARK, label="is the landmark", data=landmarks, searchable=True, placeholder="None"),
+        dmc.Select(
+            id=LANDMARK,
+            label="is the landmark",
+            data=landmarks,
+            searchable=True,
+            placeholder="Search by name",
+            allowDeselect=False,
+        ),
         html.P(id=GUIDE, className="guide", role="status"),
         html.Div(
             [button(text, name, size="xs") for name, text in _BUTTONS.items()],
@@ -103,17 +109,10 @@ def layout(view: View) -> Component:
 _BUTTONS = {NEXT: "Next point", CLEAR: "Unmatch", SUGGEST: "Suggest the rest"}
 
 
-def _changed(work: Matches, prepared: Prepared, cause: object, value: Any) -> Matches:
-    if cause == PICK and value and value.get("landmark") is not None:
-        at = value["landmark"]
-        return work.given(list(load_catalogue())[at]) if value["panel"] else replace(work, current=at)
-    if cause == POINT and value:
-        return replace(work, current=int(value))
-    if cause in (LANDMARK, CLEAR):
-        return work.given(value if cause == LANDMARK else None)
-    if cause == NEXT:
-        return replace(work, current=(work.current + 1) % len(prepared.observations.naming.labels))
-    return work.completed(prepared) if cause == SUGGEST else work
+def _searchable(landmark: Landmark) -> str:
+    """Such as "Nose tip (prn, pronasale)"."""
+    classical = [alias for alias in landmark.aliases[:1] if alias not in landmark.label.casefold()]
+    return f"{landmark.label} ({', '.join([landmark.name, *classical])})"
 
 
 def _so_far(work: Matches, labels: tuple[str, ...]) -> list[Component]:
@@ -137,29 +136,34 @@ def register(app: Dash) -> None:
         work = _read(request.args.get("work", ""), prepared)
         return packed(scenes.matching(prepared, work.names, set(work.suggested), work.current))
 
-    @app.callback(
-        Output(WORK, "data"),
-        Output(POINT, "value"),
-        Output(LANDMARK, "value"),
-        Output(GUIDE, "children"),
-        Output(SO_FAR, "children"),
-        Output(FACES, "children"),
+    app.clientside_callback(
+        ClientsideFunction("matches", "step"),
+        [Output(WORK, "data"), Output(POINT, "value"), Output(LANDMARK, "value")],
         [Input(PICK, "data"), Input(POINT, "value"), Input(LANDMARK, "value")],
-        [Input(name, "n_clicks") for name in _BUTTONS],
-        State(WORK, "data"),
+        [Input(NEXT, "n_clicks"), Input(CLEAR, "n_clicks"), Input(WORK, "data")],
+        State(CHOICES, "data"),
+    )
+
+    @app.callback(
+        [Output(name, "children") for name in (GUIDE, SO_FAR, FACES)],
+        Input(WORK, "data"),
         State(VIEW, "data"),
     )
-    def step(*given: Any) -> tuple[Any, ...]:
-        text, view = given[-2:]
+    def show(text: str, view: View) -> list[Any]:
         prepared = prepared_of(view)
         work = _read(text, prepared)
-        # A click that follows another before its answer has come brings both.
-        for each in ctx.triggered:
-            work = _changed(work, prepared, each["prop_id"].partition(".")[0], each["value"])
         name, labels = work.names.get(work.current), prepared.observations.naming.labels
         guide = load_catalogue()[name].guide if name else "Not matched yet."
         url = f"/api/data/matching?{urlencode({'study': view.get('study', ''), 'work': work.text()})}"
-        return work.text(), str(work.current), name, guide, _so_far(work, labels), stage(url, PICK)
+        return [guide, _so_far(work, labels), stage(url, PICK)]
+
+    @app.callback(
+        Input(SUGGEST, "n_clicks"), State(WORK, "data"), State(VIEW, "data"), prevent_initial_call=True
+    )
+    def suggest(_: object, text: str, view: View) -> None:
+        pressed()
+        prepared = prepared_of(view)
+        set_props(WORK, {"data": _read(text, prepared).completed(prepared).text()})
 
     @app.callback(
         Input(SAVE, "n_clicks"),

@@ -51,9 +51,7 @@ def findings(report: ImportReport, draft: Draft) -> list[Component | None]:
         if cohort.in_mm
         else "Not known: shape is analysed, but nothing is given in mm",
         "Metadata": listing(report.metadata_columns) or "None. Drop a table with an id column to add some",
-        "Quality check": f"Flagged: {flagged}. You can see each after importing"
-        if kinds
-        else "Nothing flagged",
+        "Quality check": f"Flagged: {flagged}. Each is shown under Quality" if kinds else "Nothing flagged",
     }
     # Files that were not read are among the warnings too.
     refused = tuple(f"{refusal.source} was not read." for refusal in report.refused)
@@ -76,7 +74,7 @@ def _naming(report: ImportReport) -> str:
     if not unknown:
         return "all recognised by name"
     which = "not recognised" if unknown == total else f"of which {unknown:,} are not recognised"
-    return f"{which}. You can match them to the template after importing"
+    return f"{which}. You can match them to the template under Landmarks"
 
 
 def choices(preview: Preview, opened: Source) -> list[Component]:

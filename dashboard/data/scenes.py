@@ -17,7 +17,7 @@ from analysis.template.catalogue import load_catalogue, outlines
 from dashboard.atlas.overview import drawn_size, notices
 from dashboard.scene import Calliper, Layer, Panel, Scene
 
-OWN, GREY, MATCHED, SUGGESTED = "#12708a", "#7d858a", "#2b8a3e", "#9c36b5"
+OWN, GREY, MATCHED, SUGGESTED = "#12708a", "#7d858a", "#f2b705", "#cc5de8"
 MOST_NAMED = 6
 # Points that lie behind the typical face's skin must show through it.
 SEE_THROUGH = 0.55
@@ -93,19 +93,19 @@ def matching(prepared: Prepared, matches: Mapping[int, str], suggested: set[int]
     points = np.nan_to_num(points - _middle(points) + _middle(targets))
     label = prepared.observations.naming.labels[current]
     # An invisible surface gives both panels one scale.
-    theirs = Layer([template.vertices], [points], opacity=0, points=placed, ink=GREY)
-    ours = Layer([template.vertices], [targets], points=list(range(len(names))), ink=GREY)
+    theirs = Layer([template.vertices], [points], opacity=0, points=placed, ink=OWN)
+    ours = Layer([template.vertices], [targets], points=list(range(len(names))), ink=OWN)
     left = [replace(theirs, named=[(current, f"Point {label}")] * (current in placed))]
     chosen = [matches[current]] if current in matches else []
     right = [replace(ours, named=[(names.index(name), _called(name)) for name in chosen])]
     for ink, rows in ((MATCHED, matches.keys() - suggested), (SUGGESTED, matches.keys() & suggested)):
-        # Slightly in front, so that they cover the grey points that can be clicked.
+        # Slightly in front, so that they cover the unmatched points that can be clicked.
         ahead = np.array([0, 0, 0.5])
         left.append(Layer(landmarks=[points + ahead], points=[row for row in placed if row in rows], ink=ink))
         taken = [names.index(matches[row]) for row in rows]
         right.append(Layer(landmarks=[targets + ahead], points=taken, ink=ink))
     panels = [Panel(left, "Your points", "the typical face"), Panel(right, "The template", "its landmarks")]
-    return Scene(panels, key=[(MATCHED, "Matched"), (SUGGESTED, "Suggested"), (GREY, "Not matched")])
+    return Scene(panels, key=[(MATCHED, "Matched"), (SUGGESTED, "Suggested"), (OWN, "Not matched")])
 
 
 def _middle(points: Points) -> Points:

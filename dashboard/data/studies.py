@@ -16,7 +16,7 @@ from dashboard.ids import GO
 from dashboard.query import View, workspace
 from dashboard.workspace import Source
 
-PATH, OPEN = "data-path", "data-open"
+PATH, OPEN, PROBLEM = "data-path", "data-open", "data-open-problem"
 
 
 def layout(view: View) -> Component:
@@ -38,6 +38,7 @@ def layout(view: View) -> Component:
             html.Table(html.Tbody(rows)),
             html.H2("Open another"),
             html.Div([field, button("Open the folder", OPEN)], className="form"),
+            html.Div(id=PROBLEM),
             html.P("A study is an ordinary folder: copy it to back it up or hand it on.", className="quiet"),
         ],
         className="narrow",
@@ -62,19 +63,19 @@ def source_at(text: str) -> Source:
 
 def register(app: Dash) -> None:
     @app.callback(
-        Output(PATH, "error"),
+        Output(PROBLEM, "children"),
         Input(OPEN, "n_clicks"),
         Input(PATH, "n_submit"),
         State(PATH, "value"),
         prevent_initial_call=True,
     )
-    def open_folder(*given: Any) -> str | None:
+    def open_folder(*given: Any) -> Component | None:
         pressed()
         try:
             source = source_at(given[-1])
             # A damaged or newer study is refused here, before it joins the list.
             Study(Path(source.location))
         except InputError as error:
-            return str(error)
+            return html.P(str(error), className="caution", role="alert")
         set_props(GO, {"data": {"study": workspace().add(source), "page": "atlas", "section": ""}})
         return None

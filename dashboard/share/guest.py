@@ -1,7 +1,6 @@
 """The study that a link's guests have in place of the owner's. What is not in it cannot leak from it."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from analysis.atlas.filters import Condition, select
 from analysis.atlas.settings import Settings
@@ -57,8 +56,7 @@ class GuestStudy(OpenStudy):
         whole, everyone = own.cohort, [*own.cohort.ids, *(each.id for each in own.cohort.excluded)]
         self.names = dict(zip(everyone, everyone, strict=True)) if self.demo else pseudonyms(everyone, secret)
         """The name under which guests know each person."""
-        titles = dict.fromkeys((whole.name, Path(own.source.location).stem), "the study")
-        self.mentions = Mentions({} if self.demo else titles | self.names)
+        self.mentions = Mentions({} if self.demo else self.names)
         hidden = {name: each for name, each in whole.metadata.items() if name not in grant.columns}
         self.hidden = set(hidden).union(*(each for each in hidden.values() if each.dtype == object))
         """The names of the columns that are not shared, and the words in them."""

@@ -42,7 +42,9 @@ def test_pieces_are_joined_in_a_private_folder(client):
     assert not list(home_folder("uploads").iterdir())
 
 
-@pytest.mark.parametrize("name", ["../x", "a/../../x", "../../../x", "{outside}/x", "", ".", "a\0b", "n" * 999, 7])
+@pytest.mark.parametrize(
+    "name", ["../x", "a/../../x", "../../../x", "{outside}/x", "", ".", "a\0b", "n" * 999, 7]
+)
 def test_a_path_cannot_leave_the_folder(client, tmp_path, name):
     name = name.format(outside=tmp_path) if isinstance(name, str) else name
     assert put(client, begin(client, 1, 1).text, [[name, 0, 1]], b"!").status_code == 400

@@ -39,7 +39,7 @@ class Client:
         if enter:
             self.first = self.send("GET", f"/?{self.url.query}")
 
-    def connect(self):
+    def _connect(self):
         if self.url.scheme == "http":
             return HTTPConnection(self.url.netloc, timeout=120)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -49,7 +49,7 @@ class Client:
     def send(self, method, path, body=None, headers=None):
         cookie = "; ".join(f"{name}={each.value}" for name, each in self.cookies.items())
         sent = {"Cookie": cookie, "Content-Type": "application/json", **(headers or {})}
-        connection = self.connect()
+        connection = self._connect()
         try:
             connection.request(method, path, None if body is None else json.dumps(body).encode(), sent)
             response = connection.getresponse()

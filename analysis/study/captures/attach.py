@@ -70,7 +70,7 @@ def with_verdicts(
             for fault in found.pop(row, ())
             if fault.kind not in _IMPOSSIBLE and (fault.kind is not Kind.SIZE or capture.medium == "scan")
         ]
-        if capture.marking.verdict == "check":
+        if capture.marking.verdict == "check" and not capture.marking.accepted:
             own.insert(0, Fault(Kind.DOUBTFUL, f"should be checked in the review: {_clause(capture)}"))
         if own:
             found[row] = tuple(own)
@@ -102,12 +102,26 @@ def with_originals(cohort: Cohort, keys: Indices, material: Material) -> Cohort:
         path = material.folder / FOLDER_NAME / capture.file_name
         originals[cohort.ids[row]] = Original(capture.medium, path, transform[:, :-1])
     sizeless = np.isin(keys, list(sizeless_keys(material))) & cohort.in_mm
-    cohort = replace(cohort, originals=Originals(originals))
+    cohort = _with_guesses(replace(cohort, originals=Originals(originals)), own)
     if sizeless.any():
         who = listing([cohort.ids[row] for row in np.flatnonzero(sizeless)])
         said = f"The size of {who} is unknown. Their shape is analysed, but they get no millimetres."
         cohort = replace(cohort, sizeless=sizeless, warnings=(*cohort.warnings, said))
     return _with_surfaces(cohort, own, into_cohort)
+
+
+def _with_guesses(cohort: Cohort, own: Mapping[int, Capture]) -> Cohort:
+    guessed = {row: capture.given for row, capture in own.items() if capture.marking.guessed}
+    if not guessed:
+        return cohort
+    estimated = (
+        np.zeros(cohort.points.shape[:2], bool) if cohort.estimated is None else cohort.estimated.copy()
+    )
+    for row, given in guessed.items():
+        estimated[row] = [name not in given for name in cohort.landmarks]
+    who = listing([cohort.ids[row] for row in guessed])
+    said = f"The landmarks of {who} are estimated from the template, except those placed by hand."
+    return replace(cohort, estimated=estimated, warnings=(*cohort.warnings, said))
 
 
 def _with_surfaces(cohort: Cohort, own: Mapping[int, Capture], into_cohort: Mapping[int, Floats]) -> Cohort:

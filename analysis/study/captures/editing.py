@@ -12,10 +12,12 @@ import numpy as np
 
 from analysis.errors import InputError
 from analysis.io.reading import MILLIMETRES
+from analysis.quality.faults import Decision
 from analysis.study import store
 from analysis.study.captures.record import FOLDER_NAME, Capture, Edit
 from analysis.study.captures.store import add_edits, read_captures, write_capture
 from analysis.study.database import transaction
+from analysis.study.material import Progress
 from analysis.template.catalogue import load_catalogue
 
 _WORST_FIRST = ("failed", "check", "good")
@@ -32,9 +34,22 @@ class Agreement:
 
 
 def review_queue(folder: Path) -> list[Capture]:
-    """The study's scans and photographs, worst first."""
-    captures = store.stored_material(folder).captures.values()
-    return sorted(captures, key=lambda each: (_WORST_FIRST.index(each.marking.verdict), each.marking.quality))
+    """The study's scans and photographs, worst first and the accepted ones last, without their surfaces."""
+
+    def badness(capture: Capture) -> tuple[bool, int, float]:
+        marking = capture.marking
+        settled = marking.accepted and not capture.needs_refit
+        return settled, _WORST_FIRST.index(marking.verdict), marking.quality
+
+    with transaction(folder) as database:
+        return sorted(_captures(database, surfaces=False).values(), key=badness)
+
+
+def left_out(folder: Path) -> set[int]:
+    """The keys of the observations that the user has left out."""
+    with transaction(folder) as database:
+        rows = database.execute("SELECT observation FROM decisions WHERE decision = ?", [Decision.LEAVE_OUT])
+        return {key for (key,) in rows}
 
 
 def load_capture(folder: Path, key: int) -> Capture:
@@ -66,30 +81,64 @@ def undo(folder: Path, key: int) -> None:
         store.record(database, "Undid a correction", key)
 
 
-def refit(folder: Path, key: int) -> Capture:
-    """Register the template to a scan again, through all the points that people have placed."""
+def refit(folder: Path, key: int, progress: Progress = lambda share, text: None) -> Capture:
+    """Fit the template to a scan again, or mark a photograph, through all the points that people have placed.
+
+    `progress` may raise to cancel, and nothing is then changed.
+    """
+    from analysis.photos.read import read_photo
+    from analysis.study.captures.by_hand import mark_by_hand
     from analysis.study.captures.copies import load_scan
     from analysis.study.captures.marking import mark_scan
 
     capture = load_capture(folder, key)
-    if capture.medium != "scan":
-        raise InputError("Only scans have a surface to fit.")
-    marking = mark_scan(load_scan(folder / FOLDER_NAME / capture.file_name), capture.given)
+    path = folder / FOLDER_NAME / capture.file_name
+    progress(0.0, f"Fitting {capture.id}")
+    if capture.medium == "scan":
+        marking = mark_scan(load_scan(path), capture.given)
+    elif capture.marking.verdict == "failed" or capture.marking.guessed:
+        marking = mark_by_hand(read_photo(path), capture.marking, capture.given)
+    else:
+        raise InputError("This photograph has all its landmarks, and no surface to fit.")
+    progress(1.0, "Saving")
     with transaction(folder, write=True) as database:
         capture = replace(_capture(database, key), marking=marking)
         write_capture(database, capture)
-        store.record(database, "Fitted the surface again", key)
+        store.record(database, "Fitted it again", key)
     return capture
 
 
-def pick_face(folder: Path, key: int, number: int) -> None:
-    """Use one of a photograph's `marking.faces`, counted from 0."""
+def accept(folder: Path, key: int) -> None:
+    """Say that its landmarks are right. It is no longer flagged, until it is fitted again."""
     with transaction(folder, write=True) as database:
         capture = _capture(database, key)
-        faces = capture.marking.faces
-        if faces is None or not 0 <= number < len(faces):
+        if capture.marking.verdict == "failed":
+            raise InputError("This one has no landmarks to accept yet.")
+        if capture.needs_refit:
+            raise InputError("Fit it again first, so that the rest follows your corrections.")
+        write_capture(database, replace(capture, marking=replace(capture.marking, accepted=True)))
+        store.record(database, "Accepted the landmarks", key)
+
+
+def pick_face(folder: Path, key: int, number: int) -> None:
+    """Use one of a photograph's `marking.faces`, counted from 0. One with a problem is left to be checked."""
+    with transaction(folder, write=True) as database:
+        capture = _capture(database, key)
+        old = capture.marking
+        if old.faces is None or old.face_confidence is None or not 0 <= number < len(old.faces):
             raise InputError("This photograph has no such face.")
-        picked = replace(capture.marking, verdict="good", reason="", points=faces[number])
+        problem, confidence = old.face_problems[number], old.face_confidence[number]
+        picked = replace(
+            old,
+            verdict="check" if problem else "good",
+            reason=problem,
+            quality=float(confidence.mean()),
+            points=old.faces[number],
+            confidence=confidence,
+            given={},
+            guessed=False,
+            accepted=False,
+        )
         write_capture(database, replace(capture, marking=picked))
         # Corrections of another face in the picture do not apply to this one.
         database.execute("UPDATE edits SET undone = 1 WHERE observation = ?", [key])
@@ -117,8 +166,19 @@ def agreement(captures: Iterable[Capture]) -> list[Agreement]:
     ]
 
 
+def _captures(
+    database: sqlite3.Connection, only: int | None = None, surfaces: bool = True
+) -> dict[int, Capture]:
+    try:
+        return read_captures(database, only, surfaces)
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise InputError(
+            "The study is damaged: the records of its scans or photographs cannot be read."
+        ) from error
+
+
 def _capture(database: sqlite3.Connection, key: int) -> Capture:
-    found = read_captures(database, key)
+    found = _captures(database, key)
     if key not in found:
         raise InputError("That scan or photograph is no longer in the study.")
     return found[key]

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from analysis.arrays import Floats, Points
+from analysis.networks.names import NAMES
 from analysis.originals import Medium
 from analysis.photos.landmarks import PhotoFace, find_faces
 from analysis.photos.read import read_photo
@@ -71,12 +72,17 @@ def mark_scan(scan: Scan, given: Places) -> Marking:
 
 
 def _automatic(faces: list[PhotoFace]) -> Marking:
-    names = faces[0].names if faces else tuple(load_catalogue())
+    names = faces[0].names if faces else NAMES
     nothing = np.full((len(names), 2), np.nan)
     failed = Marking("failed", "No face was found.", 0.0, names, nothing, np.zeros(len(names)), np.eye(3, 2))
     if not faces:
         return failed
-    failed = replace(failed, faces=np.array([face.points for face in faces]))
+    failed = replace(
+        failed,
+        faces=np.array([face.points for face in faces]),
+        face_confidence=np.array([face.confidence for face in faces]),
+        face_problems=[face.problem for face in faces],
+    )
     if len(faces) > 1:
         return replace(failed, reason=f"It shows {len(faces)} faces. Pick one in the review.")
     (face,) = faces

@@ -1,7 +1,7 @@
 """What a study knows of one scan or photograph."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -58,6 +58,9 @@ class Marking:
     """False for a photograph whose landmarks all come from the user's file."""
     faces: Shapes | None = None
     """Every face in a photograph, for the user to pick from."""
+    face_confidence: Floats | None = None
+    face_problems: Sequence[str] = ()
+    """For each of `faces`, why it cannot stand among frontal photographs. Empty where it can."""
     units: Units | None = None
     upright: Floats | None = None
     """4 × 4, from a scan's frame to the canonical pose."""
@@ -65,6 +68,10 @@ class Marking:
     """The placements that the template was fitted through."""
     vertices: NDArray[np.float32] | None = None
     measured: Mask | None = None
+    guessed: bool = False
+    """True for a photograph whose points, but for the given ones, are only the template's."""
+    accepted: bool = False
+    """True once someone has looked at it in the review, and found it right."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +96,9 @@ class Capture:
 
     @property
     def needs_refit(self) -> bool:
-        return self.medium == "scan" and self.given != self.marking.given
+        """Whether points have been placed that the rest has yet to follow."""
+        follows = self.medium == "scan" or self.marking.verdict == "failed" or self.marking.guessed
+        return follows and self.given != self.marking.given
 
     @property
     def points(self) -> Points:

@@ -14,7 +14,7 @@ from analysis.io.reading import MILLIMETRES
 from analysis.study.captures.record import FOLDER_NAME, Capture, Edit, Marking, copy_name
 from analysis.study.database import transaction
 
-_ARRAYS = ("points", "confidence", "to_copy", "faces", "upright")
+_ARRAYS = ("points", "confidence", "to_copy", "faces", "face_confidence", "upright")
 
 
 def has_captures(folder: Path) -> bool:
@@ -22,7 +22,9 @@ def has_captures(folder: Path) -> bool:
         return database.execute("SELECT 1 FROM captures").fetchone() is not None
 
 
-def read_captures(database: sqlite3.Connection, only: int | None = None) -> dict[int, Capture]:
+def read_captures(
+    database: sqlite3.Connection, only: int | None = None, surfaces: bool = True
+) -> dict[int, Capture]:
     """By observation key. Damaged records raise ValueError, TypeError or KeyError."""
     which = "" if only is None else f"WHERE observation = {only:d}"
     edits = defaultdict(list)
@@ -34,7 +36,8 @@ def read_captures(database: sqlite3.Connection, only: int | None = None) -> dict
             Edit(landmark, tuple(json.loads(point)), observer, bool(from_file), time, bool(undone))
         )
     rows = database.execute(
-        f"""SELECT observation, id, name, medium, captures.digest, marking, vertices, measured FROM captures
+        f"""SELECT observation, id, name, medium, captures.digest, marking,
+        {"vertices, measured" if surfaces else "NULL, NULL"} FROM captures
         CROSS JOIN observations ON observation = observations.key
         CROSS JOIN subjects ON subject = subjects.key {which} ORDER BY observation"""
     )
@@ -47,7 +50,7 @@ def read_captures(database: sqlite3.Connection, only: int | None = None) -> dict
 
 def _marking(text: str, vertices: bytes | None, measured: bytes | None) -> Marking:
     fields = json.loads(text)
-    fields |= {name: np.array(fields[name], float) for name in _ARRAYS if fields[name] is not None}
+    fields |= {name: np.array(fields[name], float) for name in _ARRAYS if fields.get(name) is not None}
     given = {name: tuple(point) for name, point in fields["given"].items()}
     marking = Marking(**fields | {"names": tuple(fields["names"]), "given": given})
     if marking.units not in (None, *MILLIMETRES) or len(marking.points) != len(marking.names):

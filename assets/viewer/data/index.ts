@@ -3,6 +3,7 @@
 import { html, nothing, render } from "lit-html";
 import { ifDefined } from "lit-html/directives/if-defined.js";
 import type { Store } from "../state";
+import { step } from "./matches";
 import { dropped, type Found, type Tell, upload } from "./upload";
 
 interface Transfer {
@@ -77,6 +78,7 @@ function paint(): void {
 }
 
 export function install(_store: Store): void {
+  Object.assign(window.dash_clientside!, { matches: { step } });
   const watched = { childList: true, subtree: true, attributeFilter: ["data-drop"] };
   new MutationObserver((changes) => {
     const ours = ({ target, type }: MutationRecord) => type === "childList" && (target as Element).closest(".drop");

@@ -65,7 +65,7 @@ export async function share(state: State, made = () => {}): Promise<void> {
         ${kind(true, "Every face", "With pseudonyms in place of ids, and no file or study names.")}
         ${kind(false, "Group means only", "Means of five people or more, in this analysis alone.")}
       </fieldset>
-      ${individuals ? people() : nothing} ${box("lessons", "My lessons for this study, with their notes")}`;
+      ${individuals ? people() : nothing} ${box("lessons", "My lessons and notes, as written, with pseudonyms for ids")}`;
 
   function paint(): void {
     sheet.show(

@@ -1,0 +1,89 @@
+import re
+
+import numpy as np
+from playwright.sync_api import expect
+
+from analysis.demo.patterns import find_pattern
+from analysis.demo.recipes import demo_landmarks, load_recipes
+from tests.browser.teaching import WIDE, WIDER_MM, write_clinic
+from tests.dashboard.visiting import Client, guest_link
+from tests.study.synthetic import NAMES
+
+
+def settled(page):
+    page.wait_for_selector("#learn[aria-busy=false]")
+
+
+def drawn(page, names, *ends):
+    """The distance between two landmarks on each face on the stage."""
+    faces = page.evaluate("faceatlas.stage.figures.map(([figure]) => [...figure.landmarks])")
+    one, other = (np.reshape(faces, (len(faces), -1, 3))[:, names.index(end)] for end in ends)
+    return np.linalg.norm(one - other, axis=1)
+
+
+def test_a_guest_browses_the_gallery(visit, demo_link, serious_findings):
+    page = visit(guest_link(demo_link, view={"page": "learn"}))
+    settled(page)
+    words, topics = page.locator("#learn aside"), page.locator("#learn nav")
+    page.get_by_label("Find a sign").fill("HP:0000154")
+    expect(topics.get_by_role("button")).to_have_text(["Wide mouth"])
+    topics.get_by_role("button").click()
+    expect(words).to_contain_text(re.compile("HP:0000154.*Where to look.*as HPO defines it", re.S))
+    settled(page)
+    usual, marked = drawn(page, demo_landmarks(), "chL", "chR")
+    assert marked > usual + 5
+    expect(words).to_contain_text(f"{usual:.1f} mm on the typical face, and {marked:.1f} mm when marked")
+
+    page.get_by_label("Age", exact=True).select_option("30")
+    page.get_by_role("button", name="Male", exact=True).click()
+    page.get_by_role("slider", name="From typical").fill("0.5")
+    settled(page)
+    page.wait_for_url(re.compile("amount=0.5"))
+    adult = drawn(page, demo_landmarks(), "chL", "chR")
+    assert adult[0] > usual + 5
+    page.reload()
+    settled(page)
+    assert np.allclose(drawn(page, demo_landmarks(), "chL", "chR"), adult)
+    ends = [float(text) for text in re.findall(r"([\d.]+) mm", page.locator("#learn .slider").inner_text())]
+    assert abs(adult[1] - np.mean(ends)) < 0.2
+
+    words.get_by_role("button", name="Williams").click()
+    expect(words).to_contain_text("Simulated from listed signs, not a patient")
+    expect(words).to_contain_text(find_pattern("Williams").not_shown[0].name)
+    expect(words.locator(".bars li", has_text="Wide mouth")).to_contain_text("90%")
+    settled(page)
+    assert "not a patient" in page.locator(".stage").get_attribute("aria-label")
+    assert not serious_findings(page)
+    page.go_back()
+    expect(words.get_by_role("heading", level=2)).to_have_text("Wide mouth")
+
+
+def test_a_study_shows_its_groups_against_controls(visit, serve, tmp_path):
+    link = serve(write_clinic(tmp_path)[0], units="mm")
+    page = visit(f"{link}&page=learn")
+    words = page.locator("#learn aside")
+    expect(words.get_by_role("heading", level=2)).to_have_text(WIDE)
+    expect(words).to_contain_text("8 of this group against 40 controls, matched for age and sex")
+    expect(words.locator(".lead")).to_contain_text("Wider mouth")
+    settled(page)
+    controls, group = drawn(page, NAMES, "chL", "chR")
+    assert abs(group - controls - WIDER_MM) < 3
+    assert "Estimated surface" in page.locator(".stage").get_attribute("aria-label")
+
+    guest = Client(guest_link(link))
+    assert guest.get("/api/learn/contents").packed["groups"] == []
+    assert guest.get("/api/learn/topic", topic=f"group:{WIDE}").status == 400
+
+
+def test_every_sign_opens_and_a_damaged_link_is_explained(demo_link):
+    client, person = Client(demo_link), {"age": 3, "sex": "male", "show": "callipers"}
+    for hpo in load_recipes():
+        words = client.get("/api/learn/topic", topic=hpo, **person).packed["words"]
+        assert words["definition"] and words["where"] and ("HPO" in words["rule"]) == bool(words["measure"])
+    for change, cause in (
+        ({"age": 90}, "3 to 40"),
+        ({"sex": "x"}, "female or male"),
+        ({"topic": "x"}, "no shape"),
+    ):
+        refusal = client.get("/api/learn/topic", **{"topic": "HP:0000154", **person, **change})
+        assert refusal.status == 400 and cause in refusal.text

@@ -1,0 +1,268 @@
+"""What reaches a guest. Routes and callbacks are found by enumeration, so a new page is searched too."""
+
+import json
+import re
+from dataclasses import fields, replace
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import numpy as np
+import pytest
+
+from analysis.cohort import Cohort
+from analysis.mentions import Mentions
+from analysis.originals import Original, Originals
+from analysis.study.folder import Study
+from analysis.study.source import load_cohort
+from dashboard.pages import pages
+from dashboard.share.disguise import disguise, pseudonyms
+from dashboard.share.rules import OWNER_ONLY
+from tests.dashboard.clinic import COUNT, IDS, PLANTED, make_clinic, planted_in
+from tests.dashboard.visiting import Client
+
+SCRIPTS = ("/static/", "/_dash-component-suites/")
+HIDDEN_FILTER = json.dumps({"pangolin": ["Tapir 0", "Tapir 1"]})
+VIEW = {"pick": f"subject:{IDS[0]}", "colour": "pangolin"}
+STEP = {"name": "wombat 001", "note": "WOMBAT-002.ply, not Wombat_061", "view": VIEW}
+USUAL = {"number": 1, "part": "mouth", "from": "mean", "heat": "area", "triangles": "false", "age": 8}
+USUAL |= {"sex": "female", "topic": "group:control", "place": 0, "ticket": "", "individuals": "true"}
+
+
+@pytest.fixture(scope="module")
+def server(running, clinic):
+    """With a lesson about private things."""
+    server = running(clinic)
+    owner, step = Client(server.link), STEP
+    topic = step | {"view": {"page": "learn", "topic": "group:Narwhal syndrome"}}
+    lessons = [{"title": "Wombat_003", "steps": [step, topic, step | {"view": {"where": HIDDEN_FILTER}}]}]
+    saved = {"lessons": lessons, "stamp": owner.get("/api/teach/lessons").json["stamp"]}
+    assert owner.send("PUT", "/api/owner/teach/lessons", saved).status == 200
+    return server
+
+
+def present(server):
+    assert Client(server.link).send("PUT", "/api/owner/teach/live", STEP).status == 200
+
+
+def enter(server, view=None, **grant):
+    return Client(Client(server.link).share(view, **grant).json["url"])
+
+
+def opening(guest):
+    return dict(parse_qsl(urlsplit(guest.first.headers["Location"]).query))
+
+
+def routes(server):
+    for rule in server.app.server.url_map.iter_rules():
+        if not rule.rule.startswith(SCRIPTS):
+            for method in rule.methods - {"HEAD", "OPTIONS"}:
+                yield method, re.sub(r"<[^>]*>", "x", rule.rule)
+
+
+def call(client, output, callback, view):
+    """Every input but the view gets a value that makes most callbacks do something."""
+    values = {"view": view, "subjects": {"startRow": 0, "endRow": 100}, "subject-search": ""}
+    given = {
+        kind: [each | {"value": values.get(each["id"], 1)} for each in callback[kind]]
+        for kind in ("inputs", "state")
+    }
+    written = callback["output"]
+    outputs = [each.to_dict() for each in written] if isinstance(written, list) else written.to_dict()
+    return client.send("POST", "/_dash-update-component", {"output": output, "outputs": outputs, **given})
+
+
+def callbacks(server):
+    return {output: each for output, each in server.app.callback_map.items() if "callback" in each}
+
+
+def everything(server, client, person, asked):
+    """Good requests, and bad ones for their error messages. None holds a planted word that could be echoed."""
+    queries = [
+        {"pick": f"subject:{person}", "name": "twin"},
+        {"pick": f"subject:{person}", "name": "age", "heat": "signature", "topic": "group:x"},
+        {"pick": "group:1,2,-9,-9,9,-9,9,9,-9,9", "name": "atlas.csv"},
+        *({"where": json.dumps(where)} for where in ({"x": ["y"]}, {"diagnosis": ["x"]}, {"twin": ["x"]})),
+        {"region": "x", "adjust": "age"},
+    ]
+    found = [client.first]
+    for method, path in asked:
+        for query in queries:
+            url = f"{path}?{urlencode(USUAL | {'pick': 'cluster:1', 'name': 'x'} | query)}"
+            found.append(client.send(method, url, None if method == "GET" else {}))
+            if found[-1].text == OWNER_ONLY:
+                break
+    return found
+
+
+def open_page(server, client, **view):
+    return call(client, "page.children", callbacks(server)["page.children"], view)
+
+
+def test_the_search_finds_the_planted_words_in_what_the_owner_gets(server):
+    owner = Client(server.link)
+    found = everything(server, owner, IDS[0], [("GET", "/api/atlas"), ("GET", "/api/notes")])
+    found.append(open_page(server, owner, page="data"))
+    assert planted_in(found) >= PLANTED.keys() - {"ocelot"}
+
+
+@pytest.mark.parametrize(
+    "grant",
+    [{"columns": ["site", "twin"], "lessons": True}, {"individuals": False, "lessons": True}],
+    ids=["individuals", "means"],
+)
+def test_nothing_planted_reaches_a_guest(server, grant):
+    guest = enter(server, VIEW, **grant)
+    person = next(iter(guest.get("/api/atlas").packed["ids"]), "nobody")
+    present(server)
+    found = everything(server, guest, person, routes(server))
+    found += [call(guest, output, each, {}) for output, each in callbacks(server).items()]
+    found += [open_page(server, guest, page=name, pick=f"subject:{person}") for name in pages()]
+    assert sum(answer.status == 200 for answer in found) > 40
+    assert guest.get("/api/column", name="age").status == 400
+    assert guest.get("/api/atlas", study="demo").packed["count"] == COUNT - 1
+    assert not planted_in(found)
+    assert "individuals" not in grant or not any(b"Face " in answer.body for answer in found)
+
+
+@pytest.mark.parametrize("asked", [{}, {"kind": "group"}, {"kind": "group", "column": "diagnosis"}])
+def test_nothing_planted_reaches_a_guest_in_the_teachers_round(server, asked):
+    owner, guest = Client(server.link), enter(server, columns=["sex"])
+    assert owner.send("POST", "/api/owner/practice/set", asked).status == 200
+    found = [guest.get("/api/practice/invitation"), guest.send("POST", "/api/practice/join", {})]
+    while found[-1].status == 200 and "question" in (state := found[-1].packed):
+        ticket = {"ticket": state["ticket"]}
+        choices = state["question"].get("choices")
+        found.append(
+            guest.send(
+                "POST",
+                "/api/practice/answer",
+                ticket | {"response": choices[0]["key"] if choices else [0, 0, 0]},
+            )
+        )
+        assert found[-1].status == 200, (found[-1].text, state)
+        found += [
+            guest.get("/api/practice/scene", **ticket),
+            guest.send("POST", "/api/practice/next", ticket),
+        ]
+    found.append(guest.get("/api/practice/home"))
+    owner.send("POST", "/api/owner/practice/close", {})
+    assert not planted_in(found)
+
+
+def test_a_guest_is_refused_everything_that_is_not_theirs(server, clinic):
+    guest, before = enter(server), Study(clinic).revision()
+    theirs = tuple(f"/api/{name}/" for name, page in pages().items() if page.GUESTS)
+    answered = {
+        (method, path)
+        for method, path in routes(server)
+        if not path.startswith(theirs) and guest.send(method, path).text != OWNER_ONLY
+    }
+    atlas = "template atlas verdict component column outlines face notes caricature heatmap"
+    frame = ["/", "/_dash-layout", "/_dash-dependencies"]
+    assert answered == {("GET", path) for path in frame + [f"/api/{name}" for name in atlas.split()]}
+
+    called = {out for out, each in callbacks(server).items() if call(guest, out, each, {}).status != 403}
+    listed = {
+        each["output"] for each in guest.get("/_dash-dependencies").json if not each["clientside_function"]
+    }
+    assert called == listed > {"page.children", "subjects.getRowsResponse"}
+    assert not any(word in output for output in called for word in ("data-", "owner-", "study.", "report-"))
+    assert "not open to you" in open_page(server, guest, page="data").text
+    assert Study(clinic).revision() == before
+
+
+def test_a_link_opens_the_senders_face_in_the_senders_analysis(server):
+    where = json.dumps(json.loads(HIDDEN_FILTER) | {"site": ["north"]})
+    view = {"pick": f"subject:{IDS[3]}", "where": where, "k": "4", "region": "all", "camera": "-40,0,1,0,0,0"}
+    owner, guest = Client(server.link), enter(server, view, columns=["site"])
+    theirs = opening(guest)
+    assert not planted_in([guest.first])
+    assert (json.loads(theirs["where"]), theirs["camera"]) == ({"site": ["north"]}, view["camera"])
+    for route, keys in (("notes", ["sentence", "cluster"]), ("atlas", ["count", "region"])):
+        mine, got = owner.get(f"/api/{route}", **view).packed, guest.get(f"/api/{route}", **theirs).packed
+        assert [mine[key] for key in keys] == [got[key] for key in keys]
+    faces = [each.get("/api/face", **own).body[-9000:] for each, own in ((owner, view), (guest, theirs))]
+    np.testing.assert_allclose(*(np.frombuffer(face, "<f4") for face in faces), atol=1e-3)
+    # Taking the filter off does not bring back those whom its hidden part left out.
+    assert guest.get("/api/atlas").packed["count"] == 40
+    assert owner.get("/api/owner/share/person", name=theirs["pick"][-4:].lower()).json == {"id": IDS[3]}
+
+
+def test_a_view_adjusted_for_age_needs_age_or_means(server):
+    owner, view = Client(server.link), {"adjust": "age"}
+    assert "Share the column age" in owner.share(view).text
+    means = enter(server, view, individuals=False)
+    sizes = [
+        [c["size"] for c in each.get("/api/atlas", **view).packed["clusters"]] for each in (owner, means)
+    ]
+    assert sizes[0] == sizes[1]
+    assert not planted_in(everything(server, means, "nobody", [("GET", "/api/atlas"), ("GET", "/api/notes")]))
+
+
+def test_the_owners_new_patient_is_not_the_guests(server, clinic):
+    study = server.wsgi_app._owner.workspace.open("")
+    study.patients = replace(study.cohort.subset(np.array([0])), ids=("Axolotl",))
+    try:
+        assert Client(server.link).get("/api/atlas").packed["patients"] == ["Axolotl"]
+        guest = enter(server, {"pick": "new:Axolotl", "k": "2"})
+        assert "pick" not in opening(guest)
+        assert guest.get("/api/atlas").packed["patients"] == []
+        assert guest.get("/api/face", pick="new:Axolotl").status == 400
+    finally:
+        study.patients = None
+
+
+def test_no_setting_changes_what_a_means_only_guest_gets(server):
+    guest = enter(server, {"where": json.dumps({"sex": ["female"]}), "k": "2"}, individuals=False)
+    others = [{"where": json.dumps({"age": ["21.."]})}, {"k": 5}, {"region": "nose"}, {"size": "true"}, {}]
+    for pick in ("mean", "cluster:1"):
+        assert len({guest.get("/api/face", pick=pick, **each).body for each in others}) == 1
+    assert guest.get("/api/atlas").packed["count"] == 30
+    assert guest.get("/api/face", pick="group:1,2,0,0,1,0,1,1").status == 400
+    assert guest.get("/api/practice/home").status == 403
+    few = {"where": json.dumps({"site": ["south"], "pangolin": ["Tapir 0"]})}
+    assert "fewer than 5" in Client(server.link).share(few, individuals=False).text
+
+
+def test_a_change_to_the_study_reaches_guests_and_ends_a_means_only_link(running, tmp_path):
+    folder = make_clinic(tmp_path)
+    server = running(folder)
+    guest, means = enter(server, {"pick": f"subject:{IDS[5]}"}), enter(server, individuals=False)
+    before = guest.get("/api/atlas").packed["ids"]
+    Study(folder).delete_subjects([IDS[5]])
+    gone = opening(guest)["pick"].removeprefix("subject:")
+    assert guest.get("/api/atlas").packed["ids"] == [each for each in before if each != gone]
+    assert "has changed" in means.get("/api/face", pick="mean").text
+    (folder / "study.sqlite").write_bytes(b"damaged" * 999)
+    answers = [guest.get("/api/atlas"), guest.get("/api/teach/lessons")]
+    assert all("cannot be opened" in answer.text for answer in answers)
+    assert "zebrafish" in planted_in([Client(server.link).get("/api/atlas")])
+    assert not planted_in(answers)
+
+
+def test_lessons_reach_guests_only_if_allowed_and_only_the_steps_they_may_see(server):
+    present(server)
+    assert enter(server).get("/api/teach/lessons").json == {"lessons": []}
+    assert enter(server).get("/api/teach/live").json["step"]["note"] == ""
+    (lesson,) = enter(server, lessons=True).get("/api/teach/lessons").json["lessons"]
+    (step,) = lesson["steps"]
+    assert step["view"] == {"pick": f"subject:{step['name']}"}
+    assert re.fullmatch(r"Face \w+\.ply, not Face \w+", step["note"])
+    assert enter(server, individuals=False).get("/api/teach/live").json == {"presenting": True, "step": None}
+
+
+def test_a_disguised_cohort_has_pictures_only_if_allowed(clinic):
+    cohort = load_cohort(clinic)
+    photo = Original("photo", clinic / "picture", np.eye(3))
+    cohort = replace(cohort, originals=Originals({IDS[2]: photo}))
+    names = pseudonyms(cohort.ids, b"secret")
+    without, allowed = (disguise(cohort, names, Mentions(names), (), each, ()) for each in (False, True))
+    assert without.originals is None
+    assert allowed.originals.by_id == {names[IDS[2]]: photo}
+    assert list(without.ids) == sorted(names.values()) != list(names.values())
+    np.testing.assert_array_equal(without.points[without.ids.index(names[IDS[2]])], cohort.points[2])
+    assert "wombat" not in repr([getattr(without, field.name) for field in fields(Cohort)]).lower()
+    assert len(without.ids) + len(without.excluded) == COUNT
+
+
+def test_pseudonyms_are_distinct_in_a_large_study():
+    assert len(set(pseudonyms([str(number) for number in range(20_000)], b"secret").values())) == 20_000
