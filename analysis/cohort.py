@@ -25,6 +25,16 @@ class Exclusion:
     reason: str
 
 
+@dataclass(frozen=True)
+class Doubt:
+    """How far faces that were reconstructed from photographs may be off."""
+
+    landmark: float
+    """The mean error of a landmark, in mm."""
+    size: float
+    """The SD of the error in size, as a share of it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Cohort:
     """One face a person, with no missing point, in input order."""
@@ -48,6 +58,7 @@ class Cohort:
     sizeless: Mask | None = None
     """(people,): in a cohort in mm, those whose own size is unknown. They are scaled to the others' median."""
     originals: Originals | None = None
+    reconstructed: Doubt | None = None
     synthetic: bool = False
     excluded: tuple[Exclusion, ...] = ()
     warnings: tuple[str, ...] = ()

@@ -109,7 +109,7 @@ def lighting(normals: Floats) -> Floats:
     return np.asarray(0.2 + np.maximum(facing @ lamps.T, 0) @ [0.34, 0.34, 0.22])
 
 
-def sample(picture: NDArray[Any], points: Points) -> Floats:
+def sample(picture: NDArray[Any], points: NDArray[np.floating]) -> Floats:
     """(..., channels) of a picture (height, width, channels) at pixel positions (..., 2), bilinearly.
 
     Positions outside take the nearest edge's colour.

@@ -11,7 +11,7 @@ VERDICTS = {True: "yes", False: "**no**", None: ""}
 
 
 def main() -> bool:
-    known = [each.name for each in pkgutil.iter_modules([str(Path(__file__).parent)])]
+    known = [each.name for each in pkgutil.iter_modules([str(Path(__file__).parent)]) if not each.ispkg]
     known = [name for name in known if name not in HELPERS]
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))

@@ -15,6 +15,8 @@ from urllib.parse import urlencode, urlsplit
 import numpy as np
 import psutil
 
+from benchmarks.measuring import Row
+
 GUESTS = 30
 TARGET_MS = 300
 # Brisk browsing: each guest chooses a new face this often, at random moments.
@@ -98,8 +100,7 @@ def serving() -> Iterator[tuple[psutil.Process, str]]:
             process.terminate()
 
 
-def main() -> bool:
-    """Print the figures, and return whether they meet the targets."""
+def run() -> Iterator[Row]:
     with serving() as (server, link), ThreadPoolExecutor(GUESTS) as pool:
         guests = [Guest(link, seed) for seed in range(GUESTS)]
         list(pool.map(Guest.arrive, guests))
@@ -112,17 +113,14 @@ def main() -> bool:
             list(pool.map(Guest.hurry, guests, [-(-requests // GUESTS)] * GUESTS))
             memory.append(server.memory_info().rss / 2**20)
     median, slow = np.percentile(times, [50, 95])
-    print(f"{GUESTS} guests, {len(times)} selections: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
-    print(f"Server CPU for one selection: {used:.1f} ms")
-    print(f"All {GUESTS} at the same instant: 95th percentile {np.percentile(together, 95):.0f} ms")
-    print(
-        f"Memory when warm, halfway and after {REQUESTS:,} requests: "
-        + ", ".join(f"{m:.0f} MB" for m in memory)
+    ours = f"95th percentile {slow:.0f} ms, median {median:.0f} ms; {used:.0f} ms of CPU each; no error"
+    yield Row(
+        f"A selection, among {GUESTS} guests browsing", ours, target=f"{TARGET_MS} ms", met=slow < TARGET_MS
     )
-    met = bool(slow < TARGET_MS and memory[-1] <= memory[0] * (1 + MOST_GROWTH))
-    print(f"No error, under {TARGET_MS} ms and flat: {'yes' if met else 'NO'}")
-    return met
-
-
-if __name__ == "__main__":
-    sys.exit(not main())
+    yield Row("All of them selecting at one instant", f"95th percentile {np.percentile(together, 95):.0f} ms")
+    yield Row(
+        f"Memory when warm, halfway and after {REQUESTS:,} requests",
+        ", ".join(f"{each:.0f} MB" for each in memory),
+        target=f"within {MOST_GROWTH:.0%}",
+        met=memory[-1] <= memory[0] * (1 + MOST_GROWTH),
+    )

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
+from pathlib import Path
 from statistics import median
 from typing import TypeVar
 from unittest.mock import patch
@@ -16,6 +17,7 @@ import psutil
 
 Answer = TypeVar("Answer")
 
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 
 

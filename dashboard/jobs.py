@@ -22,7 +22,7 @@ from dash.exceptions import PreventUpdate
 from flask import current_app
 
 from analysis.errors import InputError
-from analysis.study.material import Progress
+from analysis.progress import Progress
 from dashboard.visitor import visitor
 
 log = logging.getLogger(__name__)

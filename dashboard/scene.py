@@ -106,6 +106,7 @@ class Scene:
     mm: bool | None = None
     scale: Scale | None = None
     notices: Sequence[str] | None = None
+    names: Sequence[str] | None = None
     key: Sequence[tuple[str, str]] | None = None
     slider: Slider | None = None
 
@@ -113,8 +114,8 @@ class Scene:
 def stage(url: str, pick_store: str | None = None) -> html.Div:
     """The live 3D view. There is one, so a page shows one at a time. It fills its parent's height.
 
-    A click sets the `data` of the dcc.Store `pick_store` to {"panel", "time"} with, where they
-    apply, "point" (x, y, z on the first layer's surface), "vertex" and "landmark" (one of `points`).
+    A click on one of a first layer's `points` sets the `data` of the dcc.Store `pick_store` to the last
+    few such clicks, the newest last, each with its "panel", "landmark" and "turn".
     """
     return _host("stage-host", {"data-scene": url, "data-pick": pick_store or ""})
 

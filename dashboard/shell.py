@@ -3,7 +3,6 @@
 import errno
 import logging
 import uuid
-from collections.abc import Callable
 from importlib import metadata
 from typing import Any
 
@@ -72,9 +71,10 @@ def layout() -> Component:
 
 
 def register(app: Dash) -> None:
-    in_browser: Callable[..., None] = app.clientside_callback
-    in_browser(ClientsideFunction("faceatlas", "start"), Input(PAGE, "id"))
-    in_browser(ClientsideFunction("faceatlas", "go"), Input(GO, "data"), prevent_initial_call=True)
+    app.clientside_callback(ClientsideFunction("faceatlas", "start"), Input(PAGE, "id"))
+    app.clientside_callback(
+        ClientsideFunction("faceatlas", "go"), Input(GO, "data"), prevent_initial_call=True
+    )
 
     @app.callback(Output(PAGE, "children"), Input(VIEW, "data"), prevent_initial_call=True)
     def open_page(view: View) -> Component | None:

@@ -170,6 +170,7 @@ def _assess(
     for index, reference in enumerate(references if cohort.in_mm else ()):
         # Real landmarks carry an error that simulated ones, and so a simulated group's SD, may lack.
         held = isinstance(reference, StudyReference) and (cohort.synthetic or not reference.synthetic)
+        held &= cohort.reconstructed is None
         for key, expected, covered in _expectations(reference, cohort, taken, own):
             into, z = scores[key], (taken.values[key] - expected.mean) / expected.sd
             fill = covered & np.isfinite(z) & ~taken.estimated[key] & (into.reference < 0)

@@ -57,6 +57,10 @@ def take_measurements(cohort: Cohort) -> Measurements:
         }
     callipers = {key: measures[key].callipers(present) for key in values}
     errors = {"philtrum-depth": DEPTH_ERROR, "asymmetry": 0.0, **geometry.landmark_errors(names, dims)}
+    if (doubt := cohort.reconstructed) is not None:
+        for key, own in values.items():
+            placing = errors[key] * doubt.landmark / geometry.MEAN_LANDMARK_ERROR or doubt.landmark
+            errors[key] = float(np.hypot(placing, doubt.size * own.mean() * (not measures[key].is_angle)))
 
     estimated: dict[str, Mask] = {}
     method: dict[str, Hashable] = {}

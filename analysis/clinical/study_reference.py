@@ -146,7 +146,7 @@ def fit_study_reference(cohort: Cohort, taken: Measurements) -> StudyReference |
             curves[key] = fit_curve(measured, terms, sd_terms, trim, least_sd)
     return StudyReference(
         name="The study's reference group",
-        population=_population(design, group.who, cohort.name),
+        population=_population(design, group.who),
         source=_source(design, group.declared),
         synthetic=cohort.synthetic,
         declared=group.declared,
@@ -179,8 +179,9 @@ def _natural_spline(x: Floats, knots: Floats) -> list[Floats]:
     return [x - 0.5, *(cube - cubes[-1] for cube in cubes[:-1])]
 
 
-def _population(design: Design, who: str, study: str) -> str:
-    text = f"{len(design.sexes):,} {who} in {study}"
+def _population(design: Design, who: str) -> str:
+    # Not the study's name, which may be a patient's, since these words go into exported pages.
+    text = f"{len(design.sexes):,} {who} in this study"
     if design.by_age:
         text += f", aged {people.years(design.ages[0])} to {people.years(design.ages[-1])}"
     if design.sexes.any():

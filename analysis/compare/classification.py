@@ -12,7 +12,7 @@ from analysis.compare.features import Trial, parse_features, paths_in
 from analysis.compare.groups import Groups
 from analysis.compare.metrics import Estimate, Performance, performance
 from analysis.compare.validation import cross_validate, gather_subjects
-from analysis.study.material import Progress
+from analysis.progress import Progress, untold
 from analysis.surface.paths import FacePath, face_paths
 
 SIGNIFICANT = 0.05
@@ -76,7 +76,7 @@ def classify(
     *,
     added_paths: Sequence[str] = (),
     cache: ResultCache | None = None,
-    progress: Progress = lambda share, words: None,
+    progress: Progress = untold,
     jobs: int | None = None,
 ) -> Classification:
     """Shrinkage LDA under stratified 5-fold cross-validation, with a permutation test."""

@@ -9,7 +9,7 @@ from analysis.arrays import Floats, Indices, Mask
 from analysis.atlas.faces import Faces
 from analysis.compare.classification import SIGNIFICANT, shuffles_for
 from analysis.compare.groups import FOLDS
-from analysis.study.material import Progress
+from analysis.progress import Progress, untold
 from analysis.surface.mesh import skin_mesh
 from analysis.template import load_template
 
@@ -33,9 +33,7 @@ class Difference:
         return self.p_values <= SIGNIFICANT
 
 
-def difference_map(
-    faces: Faces, one: Indices, other: Indices, progress: Progress = lambda share, words: None
-) -> Difference:
+def difference_map(faces: Faces, one: Indices, other: Indices, progress: Progress = untold) -> Difference:
     """Between the people in these two sets of rows. Estimated landmarks and filled holes are not counted."""
     cohort, rows = faces.cohort, np.concatenate([one, other])
     second, skin = np.arange(len(rows)) >= len(one), load_template().skin

@@ -12,7 +12,7 @@ from analysis.compare.histograms import BIN_COUNTS
 from analysis.compare.metrics import Performance, performance
 from analysis.compare.validation import Subjects, cross_validate, gather_subjects
 from analysis.errors import InputError
-from analysis.study.material import Progress
+from analysis.progress import Progress, untold
 from analysis.surface.paths import FacePath, face_paths
 
 PATH_FEATURES = ("euclidean", "geodesic", "curvature")
@@ -42,7 +42,7 @@ def experiments(
     *,
     added_paths: Sequence[str] = (),
     cache: ResultCache | None = None,
-    progress: Progress = lambda share, words: None,
+    progress: Progress = untold,
     jobs: int | None = None,
 ) -> Experiments:
     paths, features = face_paths(added_paths), PATH_FEATURES[: 1 if cohort.surfaces is None else 3]
@@ -56,7 +56,7 @@ def experiments(
     return run_experiments(gather_subjects(cohort, groups, features, paths, cache, progress, jobs), progress)
 
 
-def run_experiments(subjects: Subjects, progress: Progress = lambda share, words: None) -> Experiments:
+def run_experiments(subjects: Subjects, progress: Progress = untold) -> Experiments:
     """Every result comes from the same five folds, so that they can be set side by side."""
     measured = subjects.measured is not None
     features, ranked_by = (PATH_FEATURES, RANKED_BY) if measured else (PATH_FEATURES[:1],) * 2

@@ -15,9 +15,9 @@ from analysis.compare.groups import FOLDS, Groups, stratified_folds
 from analysis.compare.histograms import BIN_COUNTS, Histograms, curvature_samples
 from analysis.compare.lda import Discriminant
 from analysis.compare.metrics import balanced_accuracy
+from analysis.progress import Progress
 from analysis.quality.faults import listing
 from analysis.shape.procrustes import generalized_procrustes, superimpose
-from analysis.study.material import Progress
 from analysis.surface.features import PathFeatures, path_features
 from analysis.surface.paths import FacePath
 

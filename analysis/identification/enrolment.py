@@ -18,6 +18,8 @@ FEWEST_TO_LEARN, LIMIT_SHARE = 8, 0.05
 # In SDs of the logarithm of the distance from a person to the nearest other. One stranger in twenty comes
 # within the first of somebody, and fewer than one in a thousand within the second.
 MATCH_SDS, DUPLICATE_SDS = 1.645, 3.3
+# A small gallery often understates that SD, and would then take strangers for its own.
+LEAST_SD = 0.2
 # Enrolled faces whose size is unknown are drawn to this radius, so that distances read as percentages.
 RADIUS = 100.0
 AT_ONCE = 500
@@ -76,7 +78,7 @@ class Enrolment:
             return usual * MATCH_SDS / sds
         # Only the upper half gives the spread, since any duplicates are in the lower.
         middle, upper = np.quantile(np.log(apart), [0.5, 0.75])
-        return float(np.exp(middle - sds * (upper - middle) / 0.6745))
+        return float(np.exp(middle - sds * max((upper - middle) / 0.6745, LEAST_SD)))
 
 
 def enrol(samples: Samples, columns: Indices | None = None, keep_size: bool = True) -> Enrolment:

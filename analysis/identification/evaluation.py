@@ -1,6 +1,5 @@
 """How well a gallery knows its own people, by leaving one sample out at a time."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ from analysis.arrays import Floats, Indices
 from analysis.compare.metrics import area_under_roc
 from analysis.identification.enrolment import Enrolment
 from analysis.identification.gallery import METHODS, USUAL_SDS, Gallery
+from analysis.progress import Progress, untold
 from analysis.quality.fitting import evenly
 
 # Each trial enrols everyone again, so large galleries are tried on an even sample.
@@ -48,7 +48,7 @@ class Evaluation:
 def evaluate(
     enrolment: Enrolment,
     sds: float = USUAL_SDS,
-    progress: Callable[[float, str], None] = lambda share, words: None,
+    progress: Progress = untold,
 ) -> Evaluation | None:
     """A whole visit is left out where people have several. None if nobody has two samples, or is alone."""
     gallery = enrolment.gallery

@@ -22,13 +22,14 @@ from analysis.io.text import stem_of
 from analysis.io.tps import SCALE_COLUMN
 from analysis.io.unplaced import without_unplaced
 from analysis.io.workbook import workbook_tables
+from analysis.progress import Progress
 
 _REASONS_SHOWN = 3
 
 
 def read_landmarks(
     paths: Sequence[Path],
-    progress: Callable[[float, str], None] | None = None,
+    progress: Progress | None = None,
     captures: Collection[str] = (),
 ) -> Reading:
     """Everything in some files, folders and zips. Finding no landmarks is an InputError.

@@ -46,7 +46,7 @@ def cut(picture: Image.Image, crop: Crop, size: int) -> Image.Image:
     part = picture.resize(tuple(shrunk), Image.Resampling.BILINEAR, (*low, *high), reducing_gap=2.0)
     origin, across, down, _ = (corners - low) * shrunk / (high - low)
     matrix = np.column_stack([(across - origin) / size, (down - origin) / size, origin])
-    return part.transform((size, size), Image.Transform.AFFINE, list(matrix.flat), Image.Resampling.BICUBIC)
+    return part.transform((size, size), Image.Transform.AFFINE, list(matrix.flat), Image.Resampling.BILINEAR)
 
 
 @cache

@@ -1,7 +1,6 @@
 """Eigenfaces: the principal components of the shape-normalised pictures, in grey."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +12,7 @@ from analysis.errors import InputError
 from analysis.photos.ica import independent_components
 from analysis.photos.normalised import Normalised, each_picture
 from analysis.photos.read import Pixels
+from analysis.progress import Progress, untold
 from analysis.shape.pca import fit_pca
 
 SHOWN = 24
@@ -70,7 +70,7 @@ def eigenfaces(
     pictures: Normalised,
     mirror: bool = False,
     equalise: bool = False,
-    progress: Callable[[float, str], None] = lambda share, words: None,
+    progress: Progress = untold,
 ) -> Eigenfaces:
     """The singular value decomposition of the pictures less their average."""
     copies = 1 + mirror

@@ -66,7 +66,7 @@ def find_faces(image: Pixels) -> list[PhotoFace]:
 
 def _measured(picture: Image.Image, face: FacePoints) -> PhotoFace:
     crop = face.crop()
-    answers, score = _answers(picture, crop)
+    answers, score = readings(picture, crop)
     points = answers.mean(axis=0)
     eyes = float(np.linalg.norm(points[NAMES.index("exR")] - points[NAMES.index("exL")]))
     scatter = np.sqrt(answers[..., :2].var(axis=0, ddof=1).sum(axis=1)) / eyes
@@ -96,12 +96,13 @@ def _measured(picture: Image.Image, face: FacePoints) -> PhotoFace:
     return PhotoFace(NAMES, points[:, :2], points[:, 2], confidence, score, yaw, pitch, roll, crop, problem)
 
 
-def _answers(picture: Image.Image, crop: Crop) -> tuple[Floats, float]:
+def readings(picture: Image.Image, crop: Crop) -> tuple[Floats, float]:
     """(answers, names, 3) and their median score.
 
     Mirroring cancels the network's own lopsidedness, which would pass for the face's.
     """
-    size, around = 448, replace(crop, side=1.2 * crop.side)
+    around = replace(crop, side=1.2 * crop.side)
+    size = int(np.clip(round(around.side), 256, 448))
     plain = cut(picture, around, size)
     framings = [Crop(size / 2, size / 2, size / 1.2 * zoom, angle) for zoom, angle in _FRAMINGS]
     found = [face_points(side, each, 1) for side in (plain, ImageOps.mirror(plain)) for each in framings]

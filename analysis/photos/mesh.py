@@ -90,7 +90,7 @@ def _twins(names: Sequence[str], mean: Points, width: int) -> Indices:
         [position.get(catalogue[name].mirror, -1) if name in catalogue else -1 for name in names]
     )
     if len(rest := np.flatnonzero([name not in catalogue for name in names])):
-        apart, nearest = KDTree(mean[rest]).query(_flip(mean[rest], width))
+        apart, nearest = map(np.asarray, KDTree(mean[rest]).query(_flip(mean[rest], width)))
         mutual = (nearest[nearest] == np.arange(len(rest))) & (apart < _TWIN_REACH * np.ptp(mean[:, 0]))
         twins[rest[mutual]] = rest[nearest[mutual]]
     return twins if (twins >= 0).mean() >= _LEAST_PAIRED else np.full(len(names), -1)

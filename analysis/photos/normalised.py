@@ -1,7 +1,7 @@
 """Every picture warped to the average shape, so that the same pixel is the same place on each face."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from analysis.errors import InputError
 from analysis.photos.album import HEIGHT, WIDTH, Album
 from analysis.photos.read import Pixels, encode
 from analysis.photos.warp import Warp
+from analysis.progress import Progress, untold
 from analysis.render import rasterise
 from analysis.template.catalogue import load_catalogue
 
@@ -49,7 +50,7 @@ class Normalised:
         return np.asarray(picture.point(np.concatenate(tables).round().astype(int).tolist()))
 
 
-def normalise(album: Album, progress: Callable[[float, str], None] = lambda share, words: None) -> Normalised:
+def normalise(album: Album, progress: Progress = untold) -> Normalised:
     """Warp each of the album's pictures to the symmetric average."""
     height = _TALL_RENDERED if album.cohort.synthetic else _TALL
     mesh, shape = album.mesh, (height, WIDTH * height // HEIGHT)

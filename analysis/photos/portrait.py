@@ -41,7 +41,7 @@ class Camera:
         return np.asarray(seen * self.height / self.span + [self.width / 2, self.height / 2, 0])
 
 
-def portrait(vertices: Points, camera: Camera, tone: float = 0.3) -> Pixels:
+def portrait(vertices: Points, camera: Camera, tone: float = 0.3, behind: Pixels | None = None) -> Pixels:
     """A face in the canonical pose, with a skin tone from 0 (lightest) to 1."""
     template, paint = load_template(), load_template().paint
     raster = rasterise(camera.project(vertices), template.triangles, (camera.height, camera.width))
@@ -62,9 +62,18 @@ def portrait(vertices: Points, camera: Camera, tone: float = 0.3) -> Pixels:
         * np.maximum(shade, 0.01).astype(np.float32) ** np.array([0.7, 0.95, 1.05], np.float32)
     )
     shown = 255 * np.clip(colour, 0, 1).astype(np.float32) ** (1 / 2.2)
-    picture = np.full((camera.height, camera.width, 3), BACKDROP, np.uint8)
-    picture[raster.covered] = _mix(np.array(BACKDROP), shown, _step(0, 1.5, inside)).round()
+    picture = np.full((camera.height, camera.width, 3), BACKDROP if behind is None else behind, np.uint8)
+    picture[raster.covered] = _mix(
+        picture[raster.covered].astype(float), shown, _step(0, 1.5, inside)
+    ).round()
     return picture
+
+
+def tone_like(colour: Floats) -> float:
+    """The skin tone that is as light as this sRGB colour."""
+    return float(
+        np.interp(-((colour / 255) ** 2.2).mean(), -_SKIN.mean(axis=1), np.linspace(0, 1, len(_SKIN)))
+    )
 
 
 def _eye(at: Floats) -> Floats:

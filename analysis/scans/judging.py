@@ -35,6 +35,8 @@ _DOUBTFUL = 0.4
 _COARSEST = 6.5
 """mm between a scan's vertices, beyond which it cannot show lips and lids."""
 _STRANGEST = 3.0
+_FLATTEST = 0.35
+"""The least `_relief` of lips. Thin ones have 0.45 or more, and a cover over the mouth about 0.2."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,8 @@ def judge(
     """`score` is the network's; with landmarks from a person, a face that it does not see is only a doubt."""
     template, catalogue = load_template(), load_catalogue()
     names = list(catalogue)
-    found = match(target, vertices, surface_normals(vertices), _ON_SCAN)
+    normals = surface_normals(vertices)
+    found = match(target, vertices, normals, _ON_SCAN)
     on_scan = (np.abs(found.gap) < _ON_SCAN) & (found.aside < _ON_SCAN) & (found.weight > 0.05)
     seen = exposure() * template.skin
 
@@ -87,6 +90,11 @@ def judge(
             f"The scan has a gap at the {label}.",
         ),
         (target.grain > _COARSEST, "check", "The scan is too coarse to show the lips and eyelids well."),
+        (
+            _relief(vertices, normals, template.paint["lips"] * seen) < _FLATTEST,
+            "check",
+            "The lips do not show. Something may cover the mouth.",
+        ),
         (confidence[worst] < _DOUBTFUL, "check", f"The place of the {label} is uncertain."),
         (
             score < _CLEAR_FACE and not set(KEY_LANDMARKS) <= set(given),
@@ -104,3 +112,10 @@ def judge(
     share = float(confidence[key].mean() + confidence[worst]) / 2
     quality = {"failed": 0.0, "check": 0.5 * share, "good": 0.5 + 0.5 * share}[verdict]
     return Judgement(on_scan & template.skin, confidence, verdict, reason, quality)
+
+
+def _relief(vertices: Points, normals: Points, weights: Floats) -> float:
+    """How far a part's normals stray from those of an evenly curved patch, as a root mean square."""
+    root = np.sqrt(weights / weights.sum())[:, None]
+    across = root * np.column_stack([np.ones(len(vertices)), vertices[:, :2]])
+    return float(np.sqrt(np.linalg.lstsq(across, root * normals)[1].sum()))

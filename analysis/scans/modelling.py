@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
 from scipy.spatial import KDTree
@@ -27,12 +28,13 @@ _VAGUE = ("brow", "sci", "os", "g", "pg", "sl", "mf", "alarNotch", "ridge", "n",
 _TRUST = np.array([0.3 if name.startswith(_VAGUE) else 1.0 for name in SIGHTED])
 
 _TIP_SD, _CAP = 0.2, 1.0
-_CLOSED, _CONTACT_SD, _UNSEEN = 2.5, 0.3, 0.1
+"""mm: the nose's tip is the middle of a cap this deep."""
+_CLOSED, _CONTACT_SD = 2.5, 0.3
+"""mm: lips that the network sees nearer than this are held together."""
+_UNSEEN = 0.1
+"""The trust in the network's border of the lips where no colour shows it."""
 _BORDER = np.array(
-    [
-        name.startswith(("ls", "li", "cph", "upperLip", "lowerLip")) and not name.startswith("lid")
-        for name in SIGHTED
-    ]
+    [name in ("ls", "li") or name.startswith(("cph", "upperLip", "lowerLip")) for name in SIGHTED]
 )
 _PROBE_SPACING = 1.8
 _DETAIL_REACH, _BROAD_SHARE = 3.0, 0.1
@@ -53,8 +55,8 @@ class Modelled:
 class _Pull:
     """Linear equations `rows @ weights = values`, each divided by its SD."""
 
-    rows: Floats
-    values: Floats
+    rows: NDArray[np.floating]
+    values: NDArray[np.floating]
 
 
 @dataclass(frozen=True, eq=False)

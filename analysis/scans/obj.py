@@ -73,7 +73,7 @@ def read_obj(path: Path, data: bytes) -> Scan:
     if corners.shape[1] == 1 or not is_uv.any():
         return Scan(vertices, index[places], colours)
     uv = leading(*_rows(lines, is_uv, b"vt", 2, path.name), 2).astype(np.float32)
-    material = np.cumsum(lines.having(b"usemtl"))[is_face][polygon]
+    material = np.cumsum(lines.having(b"usemtl"), dtype=np.intp)[is_face][polygon]
     corner_uv = uv.take(resolved(1, is_uv)[places], axis=0, mode="clip")
     return Scan(vertices, index[places], colours, *_texture(path, lines, material, corner_uv))
 
@@ -151,7 +151,7 @@ def _texture(
 
 def _maps(path: Path, libraries: list[str]) -> dict[str, Path]:
     """Each material's colour image."""
-    maps = {}
+    maps: dict[str, Path] = {}
     for library in filter(None, (beside(path, name) for name in (f"{path.stem}.mtl", *libraries))):
         material = ""
         with library.open("rb") as file:

@@ -183,4 +183,4 @@ def laid_on(posed: Samples) -> tuple[Floats, float]:
         motion[:3, :3], motion[:3, 3] = Rotation.from_rotvec(change[:3]).as_matrix(), change[3:]
         places, step = moved(places, motion), motion @ step
     gaps = np.maximum(np.abs(error), distance - posed.spacing)
-    return np.linalg.inv(step), float(np.minimum(gaps, 8).mean())
+    return np.asarray(np.linalg.inv(step), np.float64), float(np.minimum(gaps, 8).mean())

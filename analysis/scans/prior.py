@@ -55,15 +55,16 @@ def load_prior() -> Prior:
     lengths = [sd * measure_mode(measure) for measure, sd in _MOUTH_SD.items()]
     people = np.vstack([own, adults, *lengths, mean_weights(3, "male")])
     # As few rows as there are modes give the same covariance.
-    identity = np.vstack([np.linalg.qr(people, "r") @ modes.offsets, _fields()]).astype(np.float32)
+    identity = np.vstack([np.linalg.qr(people, "r") @ modes.offsets, smooth_fields()]).astype(np.float32)
     identity = np.linalg.eigh(identity @ identity.T)[1][:, -_COMPONENTS:].T @ identity
     sd = np.where(np.array(modes.names) == "mouth-open", _OPEN_JAW_SD, _EXPRESSION_SD)
     expressions = (sd[:, None] * modes.offsets)[modes.of_kind("expression")]
-    factors = np.vstack([identity, _details(), expressions, _poses()], dtype=np.float32)
+    factors = np.vstack([identity, _details(), expressions, similarities()], dtype=np.float32)
     return Prior(np.asarray(modes.to_mesh.astype(np.float32) @ factors.T).reshape(-1, 3, len(factors)))
 
 
-def _fields() -> Floats:
+def smooth_fields() -> Floats:
+    """(fields, 3C) displacements of the cage, whose weights have SD 1."""
     cage = load_modes().cage
     bumps = []
     for reach, sd in _FIELDS:
@@ -84,7 +85,8 @@ def _details() -> Floats:
     return np.asarray(np.kron(bumps, np.eye(3)), np.float64)
 
 
-def _poses() -> Floats:
+def similarities() -> Floats:
+    """(7, 3C) slight growths, turns and shifts of the cage."""
     cage = load_modes().cage
     centred = cage - cage.mean(axis=0)
     turns = [0.08 * np.cross(axis, centred) for axis in np.eye(3)]

@@ -46,7 +46,7 @@ class Samples:
         return Samples(points, self.normals @ (linear / scale), self.colours, self.spacing * scale)
 
 
-def moved(points: Points, matrix: Floats) -> Points:
+def moved(points: Points, matrix: NDArray[np.floating]) -> Points:
     return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
 
 
@@ -78,7 +78,8 @@ def blend(corners: Indices, weights: NDArray[Any], count: int) -> sparse.csr_arr
 def spread(areas: NDArray[Any], spacing: float) -> tuple[Indices, Singles]:
     """The triangle of each sample, and its (N, 3) weights on the corners."""
     total = np.cumsum(areas, dtype=np.float64)
-    triangle = np.repeat(np.arange(len(areas)), np.diff((total / spacing**2).astype(np.intp), prepend=0))
+    counts: Indices = np.ediff1d(np.r_[0, (total / spacing**2).astype(np.intp)])
+    triangle = np.repeat(np.arange(len(areas)), counts)
     number = np.arange(len(triangle))
     u, v = (((step := number / _PLASTIC**power) - np.floor(step)).astype(np.float32) for power in (1, 2))
     low, high = np.minimum(u, v), np.maximum(u, v)
@@ -108,7 +109,7 @@ def sample(scan: Scan, spacing: float = 0.0, most: int = _MOST_SAMPLES) -> Sampl
     colours = None
     if scan.texture is not None and scan.uv is not None:
         uv = np.einsum("nc,ncd->nd", weights, scan.uv.take(triangle, axis=0))
-        colours = texels(scan.texture, uv).astype(np.float32) / 255
+        colours = np.divide(texels(scan.texture, uv), 255, dtype=np.float32)
     elif scan.colours is not None:
         colours = mix @ (scan.colours.astype(np.float32) / 255)
     return Samples(mix @ vertices, smooth, colours, spacing)
@@ -133,7 +134,7 @@ def despiked(scan: Scan) -> Scan:
     logs = np.bincount(one, np.log(shortest[two] + 1e-30), len(vertices))
     usual = np.exp(logs / np.maximum(np.bincount(one, minlength=len(vertices)), 1))
     spike = shortest > _SPIKE * usual
-    return with_triangles(scan, ~spike[scan.triangles].any(axis=1))
+    return with_triangles(scan, spike[scan.triangles].sum(axis=1) == 0)
 
 
 def _patched(cloud: Scan, spacing: float) -> tuple[Scan, Singles]:

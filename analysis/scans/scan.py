@@ -61,8 +61,8 @@ def proper(triangles: Triangles) -> NDArray[np.bool_]:
 
 def welded(scan: Scan) -> Scan:
     """The scan with coincident vertices joined, and without unused or unmeasured (NaN) ones."""
-    finite = (np.abs(scan.vertices) < 1e15).all(axis=1)
-    whole = finite[scan.triangles].all(axis=1)
+    finite = np.asarray((np.abs(scan.vertices) < 1e15).all(axis=1))
+    whole = np.asarray(finite[scan.triangles].all(axis=1))
     used = finite
     if len(scan.triangles):
         used = np.bincount(scan.triangles[whole].ravel(), minlength=len(finite)) > 0

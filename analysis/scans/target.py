@@ -62,7 +62,7 @@ def lighter_geometry(scan: Scan) -> Scan:
 
 def _boxed(scan: Scan) -> Scan:
     inside: Mask = ((scan.vertices > _BOX[0]) & (scan.vertices < _BOX[1])).all(axis=1)
-    scan = with_triangles(scan, inside[scan.triangles].all(axis=1))
+    scan = with_triangles(scan, inside[scan.triangles].sum(axis=1) == 3)
     colours = None if scan.colours is None else scan.colours[inside]
     triangles = (np.cumsum(inside) - 1)[scan.triangles]
     return replace(scan, vertices=scan.vertices[inside], triangles=triangles, colours=colours)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
@@ -63,7 +64,7 @@ def _front(samples: Samples, camera: Camera, slack: float) -> tuple[Mask, Indice
     nearest = np.full(size * size + 1, _FAR)
     np.maximum.at(nearest, pixel, z)
     # Closing stops the far side from showing through a pixel that no near sample happened to hit.
-    closed = ndimage.grey_closing(nearest[:-1].reshape(size, size), 3).ravel()
+    closed = ndimage.grey_closing(nearest[:-1].reshape(size, size), (3, 3)).ravel()
     nearest[:-1] = np.where(closed - nearest[:-1] > 5 * camera.pixel, closed, nearest[:-1])
     facing = np.maximum(np.abs(samples.normals @ turn[2]), 0.3)
     slope = np.sqrt(np.maximum(1 - facing**2, 0)) / facing
@@ -91,7 +92,7 @@ def render(samples: Samples, camera: Camera) -> View:
     light = summed(np.maximum(lamp * np.sign(towards), 0)) / count
     depth = summed(z) / count * covered
 
-    def picture(colours: Singles) -> Image.Image:
+    def picture(colours: NDArray[np.floating]) -> Image.Image:
         values = np.where(covered[..., None], colours, _BACKGROUND)
         return Image.fromarray((255 * values.clip(0, 1)).astype(np.uint8))
 
@@ -103,7 +104,7 @@ def render(samples: Samples, camera: Camera) -> View:
     return View(camera, picture(clay[..., None] * _CLAY), coloured, np.where(covered, depth, np.nan))
 
 
-def _openness(depth: Singles, covered: Mask) -> Singles:
+def _openness(depth: NDArray[np.floating], covered: Mask) -> Singles:
     """Below 1 where the surface lies behind its surroundings, as in the creases of lips and lids."""
     hollow = np.zeros_like(depth)
     for reach, strength in _CREASES:

@@ -109,7 +109,7 @@ def _smooth_pairs() -> Indices:
     shared = np.flatnonzero(np.diff(keys[order]) == 0)
     pairs = np.column_stack([order[shared], order[shared + 1]]) // 3
     normals = unit(area_normals(template.vertices, template.triangles))
-    visible = template.skin[template.triangles].all(axis=1)
+    visible = template.skin[template.triangles].sum(axis=1) == 3
     return np.asarray(
         pairs[visible[pairs].all(axis=1) & (dots(normals[pairs[:, 0]], normals[pairs[:, 1]]) > 0.3)]
     )

@@ -11,8 +11,9 @@ from analysis.io import read_landmarks, read_table
 from analysis.io.formats import read_source
 from analysis.io.reading import MILLIMETRES, Block, Reading, Refusal, Units
 from analysis.io.sources import find_sources
+from analysis.progress import Progress
 from analysis.quality.faults import LISTED
-from analysis.study.material import Material, Part, Progress, Table, input_name, numbered_parts
+from analysis.study.material import Material, Part, Table, input_name, numbered_parts
 from analysis.study.merging import without_stray_tail
 from analysis.study.names import match_names
 from analysis.study.recognition import apply_scheme, find_scheme

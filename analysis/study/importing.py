@@ -12,6 +12,7 @@ import numpy as np
 from analysis.arrays import Points
 from analysis.errors import InputError
 from analysis.io.reading import Refusal, Units
+from analysis.progress import Progress
 from analysis.quality.faults import listing
 from analysis.study import store
 from analysis.study.captures.beside import files_beside
@@ -23,7 +24,7 @@ from analysis.study.corrections import replaced_by_later
 from analysis.study.database import FILE_NAME, create, is_study, require_room, transaction
 from analysis.study.gathering import gather, refusal_warnings, require_fit, tables_among
 from analysis.study.joining import join_table
-from analysis.study.material import Material, Part, Progress, Table, count_observations
+from analysis.study.material import Material, Part, Table, count_observations
 from analysis.study.preparation import Finding, Prepared, prepare
 from analysis.study.recent import remember_study
 from analysis.study.review import typical_face

@@ -1,9 +1,8 @@
 """What a cohort is made from, whether it has just been read from files or was stored in a study."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,9 +11,6 @@ from analysis.io.reading import Block, Refusal, Units
 from analysis.quality.faults import Decision
 from analysis.study.captures.record import Capture
 from analysis.template.schemes import Scheme
-
-Progress: TypeAlias = Callable[[float, str], None]
-"""Told the share done and what is going on. It may raise to cancel."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,10 +72,11 @@ def load_patients(
 ) -> Cohort:
     """One or more new faces to project into the atlas of a cohort, which stays as it is.
 
-    They may be landmarks, scans, photographs or a study. Landmarks are checked against the atlas's people,
-    so even a single face shows a swapped or misplaced point.
+    They may be landmarks, scans, photographs, a reconstruction or a study. Landmarks are checked against
+    the atlas's people, so even a single face shows a swapped or misplaced point.
     Numbered points that fit no scheme are taken in the order of the atlas's, if there are as many.
     """
+    from analysis.reconstruction.estimate import read_estimate
     from analysis.study.captures.finding import count_captures
     from analysis.study.database import is_study
     from analysis.study.gathering import gather, require_fit
@@ -84,6 +85,8 @@ def load_patients(
 
     if len(inputs) == 1 and is_study(inputs[0]):
         return load_cohort(inputs[0], metadata=metadata, scheme=scheme, units=units)
+    if len(inputs) == 1 and (estimate := read_estimate(inputs[0])) is not None:
+        return estimate.as_patient(inputs[0].stem, atlas)
     if any(count_captures(inputs)):
         from analysis.study.importing import import_files
 

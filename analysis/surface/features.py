@@ -1,7 +1,7 @@
 """The length of each path and the curvature along it, for one face or a whole cohort."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +14,7 @@ from analysis.batch import Failure, run_batch
 from analysis.cache import ResultCache
 from analysis.cohort import Cohort
 from analysis.errors import InputError
+from analysis.progress import Progress, untold
 from analysis.surface.curvature import principal_curvatures
 from analysis.surface.geodesics import Geodesics, length, places, resample
 from analysis.surface.mesh import Mesh, skin_mesh
@@ -81,7 +82,7 @@ def path_features(
     cohort: Cohort,
     paths: Sequence[FacePath],
     cache: ResultCache | None = None,
-    progress: Callable[[float, str], None] = lambda share, words: None,
+    progress: Progress = untold,
     jobs: int | None = None,
 ) -> PathFeatures:
     """Everyone's features, from worker processes or the cache."""

@@ -17,11 +17,21 @@ interface Served extends Scene {
   slider?: { label: string; marks: string[]; value: number };
 }
 
+export interface Picked {
+  panel: number;
+  landmark: number;
+  turn: number;
+}
+
+/** Dash passes on only the last of several quick changes, so each comes with those before it. */
+const KEPT_PICKS = 8;
+
 export const presets = (store: Store): TemplateResult =>
   segments("Camera", PRESETS, store.state.camera, (camera) => store.set({ camera }));
 
 export class Hosts {
   private urls = new WeakMap<Element, string>();
+  private picks: Picked[] = [];
   private live?: { host: HTMLElement; scene: Served };
 
   constructor(
@@ -56,9 +66,10 @@ export class Hosts {
     const [{ host, scene }, stage] = [this.live, this.stage!];
     this.paint();
     stage.enter(host.querySelector(".theatre")!);
-    stage.onPick = ({ panel, hit, landmark }) => {
-      const data = { panel, landmark, point: hit?.point.toArray(), vertex: hit?.vertex, time: Date.now() };
-      if (host.dataset.pick) window.dash_clientside!.set_props!(host.dataset.pick, { data });
+    stage.onPick = ({ panel, landmark }) => {
+      if (landmark === undefined || !host.dataset.pick) return;
+      this.picks = [...this.picks, { panel, landmark, turn: (this.picks.at(-1)?.turn ?? 0) + 1 }].slice(-KEPT_PICKS);
+      window.dash_clientside!.set_props!(host.dataset.pick, { data: this.picks });
     };
     stage.show(scene, weights(scene));
   }

@@ -62,6 +62,9 @@ def _parser(with_version: bool) -> argparse.ArgumentParser:
     _add_landmarking(command("landmark", "landmark", "Print the landmarks of scans or photographs as CSV."))
     _add_classifying(command("classify", "classify", "Test whether groups can be told apart by their faces."))
     _add_matching(command("match", "match", "Rank a gallery's people for each probe."))
+    _add_reconstructing(
+        command("reconstruct", "reconstruct", "Estimate a neutral 3D face from photographs of one person.")
+    )
 
     export = command("export", "export", "Save landmarks, results, a 3D face or the atlas as a web page.")
     _add_source(export)
@@ -163,6 +166,14 @@ def _add_landmarking(parser: argparse.ArgumentParser) -> None:
     add("--scheme", metavar="NAME|FILE", help="imm73, ibug68, farkas21 or your own (default: every landmark)")
     add("--confidence", action="store_true", help="add a column with each point's confidence, from 0 to 1")
     add("--jobs", type=int, metavar="N", help="files at once (default: one a core)")
+
+
+def _add_reconstructing(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", type=_path, metavar="PHOTO", help="files or folders; best from three sides")
+    add("--out", required=True, type=_path, metavar="FILE", help="a mesh (.ply, .glb or .stl)")
+    add("--distance", metavar="NAME=MM", help="one known distance, such as ex-ex=88, which gives the size")
+    add("--overlays", type=_path, metavar="FILE", help="also save the fits on the photographs (.png or .jpg)")
 
 
 def _add_classifying(parser: argparse.ArgumentParser) -> None:

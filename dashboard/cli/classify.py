@@ -14,7 +14,7 @@ from analysis.compare.classification import Classification, classify
 from analysis.compare.features import parse_features, region_titles
 from analysis.compare.groups import CLUSTER, FOLDS, find_column, groups_of, with_clusters
 from analysis.errors import InputError
-from analysis.study.material import Progress
+from analysis.progress import Progress
 from dashboard.cli import console
 from dashboard.cli.source import SYNTHETIC, load
 

@@ -12,7 +12,7 @@ from analysis.cohort import Cohort
 from analysis.errors import InputError
 from analysis.export.formats import Exported, Holding, export, holding
 from analysis.export.meshes import parse_face
-from analysis.export.saving import among_landmarks, check_target, save
+from analysis.saving import among_landmarks, check_target, save
 from analysis.study.source import DEMO
 from dashboard.cli import console
 from dashboard.cli.source import SYNTHETIC, cautions, load, settings_of

@@ -9,7 +9,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, State, ctx, html, set_props
 from dash.development.base_component import Component
-from flask import Response, current_app
+from flask import Flask, Response, current_app
 
 from analysis.errors import InputError
 from analysis.quality.faults import listing
@@ -134,10 +134,11 @@ def _finish(done: Imported) -> None:
 
 
 def register(app: Dash) -> None:
+    server: Flask = app.server
     LOOK.register(app)
     IMPORT.register(app)
 
-    @app.server.get("/api/data/preview")
+    @server.get("/api/data/preview")
     def typical_face() -> Response:
         if (preview := _preview()) is None or preview.report is None:
             raise InputError("These files are no longer waiting.")

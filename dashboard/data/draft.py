@@ -8,9 +8,9 @@ from pathlib import Path
 
 from analysis.errors import InputError
 from analysis.io.reading import Units
+from analysis.progress import Progress
 from analysis.study.captures.finding import count_captures
 from analysis.study.importing import ImportReport, import_files, preview_import
-from analysis.study.material import Progress
 from analysis.study.norms import keep_norms
 from dashboard.data.uploads import Upload
 

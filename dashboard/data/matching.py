@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
-from flask import Response, request
+from flask import Flask, Response, request
 
 from analysis.errors import InputError
 from analysis.study.matching import file_configuration, propose
@@ -130,7 +130,9 @@ def _so_far(work: Matches, labels: tuple[str, ...]) -> list[Component]:
 
 
 def register(app: Dash) -> None:
-    @app.server.get("/api/data/matching")
+    server: Flask = app.server
+
+    @server.get("/api/data/matching")
     def both_faces() -> Response:
         prepared = prepared_of(request.args)
         work = _read(request.args.get("work", ""), prepared)

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import dash_mantine_components as dmc
 from dash import ALL, Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
-from flask import Response, request
+from flask import Flask, Response, request
 
 from analysis.errors import InputError
 from analysis.quality.faults import Decision
@@ -113,7 +113,9 @@ def _verdict(view: View, finding: Finding) -> list[Component | None]:
 
 
 def register(app: Dash) -> None:
-    @app.server.get("/api/data/flagged")
+    server: Flask = app.server
+
+    @server.get("/api/data/flagged")
     def flagged_face() -> Response:
         prepared = prepared_of(request.args)
         return packed(scenes.flagged(prepared, _find(prepared, request.args.get("key", ""))))

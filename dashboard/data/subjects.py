@@ -9,9 +9,9 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
+from analysis.progress import Progress
 from analysis.quality.faults import Decision, listing
 from analysis.study.folder import Study, Subject
-from analysis.study.material import Progress
 from dashboard.data.parts import button, counted, editable, empty, needs_study, pressed
 from dashboard.ids import VIEW
 from dashboard.jobs import Task

@@ -10,7 +10,7 @@ from analysis.photos.average import require_symmetry
 from analysis.photos.eigenfaces import Eigenfaces, eigenfaces
 from analysis.photos.normalised import Normalised, normalise
 from analysis.photos.read import Pixels, encode
-from analysis.study.material import Progress
+from analysis.progress import Progress
 from dashboard.memo import Memo
 from dashboard.query import View, shown_of
 from dashboard.visitor import visitor

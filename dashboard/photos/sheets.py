@@ -50,7 +50,7 @@ def overview(choices: Choices) -> Sheet:
 
 def warp(choices: Choices) -> Sheet:
     album, row, toward = choices.album, choices.person, choices.toward
-    sheet = {
+    sheet: Sheet = {
         "picture": address(choices.room.picture(row)),
         "frames": [
             album.mesh.nodes(each) for each in (album.landmarks[row], album.place(toward.face.landmarks))

@@ -2,7 +2,6 @@
 
 import io
 import json
-from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import urlencode
 
@@ -71,8 +70,7 @@ def layout(view: View) -> Component:
 
 def register(app: Dash) -> None:
     app.server.register_blueprint(routes)
-    in_browser: Callable[..., None] = app.clientside_callback
-    in_browser(
+    app.clientside_callback(
         "clicks => { if (clicks) window.print(); }", Input(PRINT, "n_clicks"), prevent_initial_call=True
     )
 

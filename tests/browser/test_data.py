@@ -1,7 +1,6 @@
 """From a colleague's files to the atlas, in the browser alone."""
 
 import csv
-import os
 import shutil
 
 import numpy as np
@@ -17,12 +16,6 @@ from analysis.study.source import load_cohort
 from analysis.template.catalogue import load_catalogue
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def shot(page, name):  # SHOT
-    if os.environ.get("SHOTS"):  # SHOT
-        page.wait_for_timeout(700)  # SHOT
-        page.screenshot(path=f"/tmp/w/review/d-{name}.png")  # SHOT
 
 
 @pytest.fixture(autouse=True)
@@ -87,7 +80,6 @@ def test_a_dropped_folder_becomes_a_study(visit, serve, shared_data, tmp_path, s
 
     page = visit(serve("demo") + "&page=data")
     expect(page.get_by_text("Up to 50 GB")).to_be_visible()
-    shot(page, "empty")
     drop(page, folder / "faces" / "999_03.tem")
     expect(page.locator("#data").get_by_role("alert")).to_contain_text("999_03.tem")
     press(page, "Discard")
@@ -102,7 +94,6 @@ def test_a_dropped_folder_becomes_a_study(visit, serve, shared_data, tmp_path, s
     expect(page.locator(".lines", has_text="Files that were not read")).to_contain_text("999_03.tem")
     expect(page.locator(".lines", has_text="that no face has")).to_contain_text(MARKUP)
     drawn(page)
-    shot(page, "preview")
     assert not serious_findings(page)
     assert not recent_studies()
 
@@ -139,10 +130,8 @@ def test_loose_replicates_are_saved_and_looked_after(visit, serve, shared_data, 
     press(page, "Leave out")
     expect(page.locator("#data-count")).to_have_text("41 people, 1 left out")
     page.locator(f'[row-id="{second}"] input').check()
-    shot(page, "subjects")
     press(page, "Delete…")
     expect(page.get_by_role("dialog")).to_contain_text(f"1 subject: {second}.")
-    shot(page, "delete")
     assert second in load_cohort(folder).ids
     press(page, "Delete for good")
     expect(page.locator("#data-count")).to_have_text("40 people, 1 left out")
@@ -156,17 +145,14 @@ def test_loose_replicates_are_saved_and_looked_after(visit, serve, shared_data, 
     norms.write_text("measure,sex,age,mean,sd\nch-ch,female,18,45.6,3.4\n")
     page.get_by_label("Choose a file").set_input_files(norms)
     expect(page.get_by_text("In use: ours.csv")).to_be_visible()
-    shot(page, "norms")
     assert stored_norms(folder).read_text() == norms.read_text()
     press(page, "History")
     expect(page.locator("#data tbody tr").nth(1)).to_contain_text("Deleted 1 subject")
-    shot(page, "history")
 
     press(page, "Studies")
     page.get_by_label("The path of").fill(str(tmp_path))
     press(page, "Open the folder")
     expect(page.get_by_text("is not a study")).to_be_visible()
-    shot(page, "studies")
     page.get_by_label("The path of").fill(f'"{shutil.copytree(folder, tmp_path / "Handed on")}"')
     press(page, "Open the folder")
     expect(page.locator("#study")).to_have_value("Handed on")
@@ -186,7 +172,6 @@ def test_flagged_faces_are_shown_and_decided(visit, serve, white, tmp_path, seri
     drawn(page)
     named = page.evaluate("faceatlas.stage.scene.panels[0].layers[1].named.map(([, label]) => label)")
     assert {"Nose tip", "Right mouth corner"} == set(named)
-    shot(page, "quality")
     assert not serious_findings(page)
     press(page, "Repair")
     expect(page.locator("#data-tally")).to_have_text("39 people in, 2 left out")
@@ -196,8 +181,6 @@ def test_flagged_faces_are_shown_and_decided(visit, serve, white, tmp_path, seri
     choose(page, "Findings", "Missing points")
     page.get_by_label("Also for the 1 other").check()
     expect(page.get_by_role("button", name="Keep", exact=True)).to_have_count(0)
-    page.set_viewport_size({"width": 800, "height": 1100})  # SHOT
-    shot(page, "quality-tablet")
     press(page, "Repair")
     expect(page.locator("#data-tally")).to_have_text("41 people in, 0 left out")
 
@@ -226,7 +209,6 @@ def test_an_unknown_numbering_is_matched_once(visit, serve, white, tmp_path, ser
     press(page, "Create the study")
     expect(page.get_by_text("0 of 19 matched")).to_be_visible()
     drawn(page)
-    shot(page, "match0")
     press(page, "Suggest the rest")
     expect(page.get_by_text("Match at least 4 points")).to_be_visible()
     for done, name in enumerate(("exR", "exL", "chL", "pg"), start=1):
@@ -238,12 +220,10 @@ def test_an_unknown_numbering_is_matched_once(visit, serve, white, tmp_path, ser
     press(page, "Suggest the rest")
     expect(page.get_by_text("19 of 19 matched")).to_be_visible()
     drawn(page)
-    shot(page, "match")
     assert not serious_findings(page)
     page.get_by_label("Scheme name").fill("Our nineteen")
     press(page, "Save and open the atlas")
     in_atlas(page)
     found = Study(recent_studies()[0]).prepared().cohort.landmarks
-    print([(a, b) for a, b in zip(found, truth) if a != b])  # SHOT
     assert sum(one == other for one, other in zip(found, truth, strict=True)) >= 16
     assert load_cohort(path).landmarks == found

@@ -9,6 +9,7 @@ MARKUP = "<img src=x onerror=alert(1)> thin lip"
 
 
 def keep(page, name, note, **view):
+    page.wait_for_selector("#atlas[aria-busy=false]")
     page.evaluate("view => faceatlas.store.set(view)", view)
     page.get_by_role("button", name="Keep view").click()
     dialog = page.get_by_role("dialog")

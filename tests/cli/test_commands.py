@@ -64,11 +64,9 @@ def test_help_imports_nothing_heavy():
 )
 def test_serve_is_the_default_command(run, monkeypatch, words, expected):
     calls = []
-    monkeypatch.setattr(
-        "dashboard.cli.serve.serve", lambda source, port, browser, **_: calls.append((source, port, browser))
-    )
+    monkeypatch.setattr("dashboard.cli.serve.run", calls.append)
     assert run(*words.split()).status == 0
-    assert calls == [expected]
+    assert [(each.source, each.port, not each.no_browser) for each in calls] == [expected]
 
 
 def test_a_study_is_imported_once_remembered_and_keeps_its_own_cache(run, clinic):

@@ -92,7 +92,8 @@ def test_the_map_shows_the_philtrum_and_skips_filled_holes(philtra):
     cohort = replace(philtra.cohort, surfaces=surfaces)
     found = difference_map(Faces(cohort, False), one, other)
     assert found.significant[(off < 3) & template.skin].all() and off[found.significant].max() < 15
-    assert found.amount[found.significant].max() == pytest.approx(6, rel=0.25)
+    planted = found.amount - difference_map(Faces(philtra.cohort, False), one, other).amount
+    assert planted.max() == pytest.approx(6, rel=0.25)
     filled = np.isin(np.arange(48), other)[:, None] & (off < 15)
     assert not difference_map(Faces(replace(cohort, filled=filled), False), one, other).significant.any()
 

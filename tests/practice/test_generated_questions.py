@@ -142,4 +142,7 @@ def test_a_choice_is_marked_and_anything_else_refused(named):
 
 
 def test_the_words_of_a_question_are_the_same_whatever_its_answer(named):
-    assert len({(item.question.prompt, item.question.hint, item.question.region) for item in named}) == 1
+    assert len({(item.question.prompt, item.question.region) for item in named}) == 1
+    for question in (item.question for item in named):
+        views = {load_recipes()[each.key].view for each in question.choices if each.key in load_recipes()}
+        assert bool(question.hint) == (views != {"front"})

@@ -66,7 +66,7 @@ def placements_beside(
     """For each of these scans or photographs that has any, its observations among `parts`."""
     parts = [part for part in parts if part.block.points.shape[2] == dims]
     owners = _owners(ids, list(dict.fromkeys(each for part in parts for each in part.block.ids)))
-    found = defaultdict(list)
+    found: dict[str, list[Placement]] = defaultdict(list)
     for part in (part for part in parts if not owners.keys().isdisjoint(part.block.ids)):
         block = part.block
         names = recognise(block.names, block.points[:200], schemes).names

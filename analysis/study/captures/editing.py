@@ -12,12 +12,12 @@ import numpy as np
 
 from analysis.errors import InputError
 from analysis.io.reading import MILLIMETRES
+from analysis.progress import Progress, untold
 from analysis.quality.faults import Decision
 from analysis.study import store
 from analysis.study.captures.record import FOLDER_NAME, Capture, Edit
 from analysis.study.captures.store import add_edits, read_captures, write_capture
 from analysis.study.database import transaction
-from analysis.study.material import Progress
 from analysis.template.catalogue import load_catalogue
 
 _WORST_FIRST = ("failed", "check", "good")
@@ -81,7 +81,7 @@ def undo(folder: Path, key: int) -> None:
         store.record(database, "Undid a correction", key)
 
 
-def refit(folder: Path, key: int, progress: Progress = lambda share, text: None) -> Capture:
+def refit(folder: Path, key: int, progress: Progress = untold) -> Capture:
     """Fit the template to a scan again, or mark a photograph, through all the points that people have placed.
 
     `progress` may raise to cancel, and nothing is then changed.

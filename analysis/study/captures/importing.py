@@ -13,6 +13,7 @@ import numpy as np
 from analysis.batch import Failure, run_batch
 from analysis.io.reading import Block, Refusal, Units
 from analysis.networks.weights import ensure_networks, needs_download
+from analysis.progress import Progress
 from analysis.study import store
 from analysis.study.captures.beside import Placement, placements_beside
 from analysis.study.captures.finding import Found
@@ -30,7 +31,7 @@ from analysis.study.captures.record import (
 from analysis.study.captures.store import add_edits, read_captures, sweep, write_capture, write_copy
 from analysis.study.database import transaction
 from analysis.study.headings import Role, role
-from analysis.study.material import Material, Part, Progress
+from analysis.study.material import Material, Part
 
 DOWNLOADING = "Downloading the landmark networks, once. Nothing of yours is sent."
 

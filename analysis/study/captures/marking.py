@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from analysis.arrays import Floats, Points
+from analysis.errors import InputError
 from analysis.networks.names import NAMES
 from analysis.originals import Medium
 from analysis.photos.landmarks import PhotoFace, find_faces
 from analysis.photos.read import read_photo
+from analysis.reconstruction.estimate import read_estimate
 from analysis.scans.read import Scan, read_scan
 from analysis.study.captures.beside import Placement
 from analysis.study.captures.copies import load_scan, photo_copy, scan_copy
@@ -18,6 +20,10 @@ from analysis.template.catalogue import load_catalogue
 
 # The user's points are on the picture if they lie this near the network's, as a share of the face's extent.
 SAME_PLACE = 0.1
+NO_SCAN = (
+    "This face was estimated from photographs, so it cannot join a study as a scan. "
+    "Show it in the atlas with “Place a new patient”."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +41,8 @@ class Task:
 def mark(task: Task) -> tuple[Marking, bytes | None]:
     """The marking and, unless the study has one, its copy of the file."""
     if task.medium == "scan":
+        if read_estimate(task.path) is not None:
+            raise InputError(NO_SCAN)
         scan = load_scan(task.path) if task.stored else read_scan(task.path)
         return mark_scan(scan, task.given or {}), None if task.stored else scan_copy(scan)
     image = read_photo(task.path)

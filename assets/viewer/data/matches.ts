@@ -1,6 +1,8 @@
 // Each step of matching points to the template (dashboard/data/matching.py).
 // It is taken here because Dash would drop a click that is followed by another before the server has answered.
 
+import type { Picked } from "../hosts";
+
 interface Matches {
   names: Record<number, string>;
   suggested: number[];
@@ -14,6 +16,8 @@ interface Choices {
 
 type Trigger = { prop_id: string; value: unknown };
 
+let lastTurn = 0;
+
 /** The current point is this landmark, which no other point then is. */
 function given({ names, suggested, current }: Matches, name?: string): Matches {
   const others = Object.fromEntries(Object.entries(names).filter(([row, own]) => own !== name && +row !== current));
@@ -24,11 +28,12 @@ function given({ names, suggested, current }: Matches, name?: string): Matches {
 function changed(work: Matches, { prop_id: cause, value }: Trigger, { points, landmarks }: Choices): Matches {
   if (!value) return work;
   switch (cause) {
-    case "data-pick.data": {
-      const { panel, landmark } = value as { panel: number; landmark?: number };
-      if (landmark === undefined) return work;
-      return panel ? given(work, landmarks[landmark]) : { ...work, current: landmark };
-    }
+    case "data-pick.data":
+      for (const { panel, landmark, turn } of value as Picked[]) {
+        if (turn > lastTurn) work = panel ? given(work, landmarks[landmark]) : { ...work, current: landmark };
+        lastTurn = Math.max(turn, lastTurn);
+      }
+      return work;
     case "data-point.value":
       return { ...work, current: Number(value) };
     case "data-landmark.value":

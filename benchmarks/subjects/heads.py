@@ -1,7 +1,7 @@
 """Heads drawn from the ICT FaceKit model, and pictures of them. They share nothing with the template."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from scipy.spatial import Delaunay, KDTree
@@ -10,6 +10,7 @@ from analysis.arrays import Floats, Points, Triangles
 from analysis.photos.portrait import BACKDROP, Camera
 from analysis.photos.read import Pixels
 from analysis.render import lighting, rasterise, vertex_normals
+from benchmarks.measuring import SHARED_DATA
 
 _SKIN, _LIPS, _BROWS = (224, 178, 152), (186, 112, 108), (70, 50, 40)
 _WHITE, _IRIS = (236, 232, 226), (64, 42, 28)
@@ -35,10 +36,14 @@ class Head:
         return raster.interpolate(colours, BACKDROP).clip(0, 255).astype(np.uint8)
 
 
-def draw_heads(shared_data: Path, count: int, seed: int) -> list[Head]:
-    with np.load(shared_data / "model_ict_facekit" / "ict_facekit.npz") as model:
+def draw_heads(count: int, seed: int, expression: Mapping[str, float] | None = None) -> list[Head]:
+    with np.load(SHARED_DATA / "model_ict_facekit" / "ict_facekit.npz") as model:
         mean, modes, marked = model["mean"].astype(float), model["identity"], model["landmarks68"]
         triangles, part = model["triangles"].astype(np.intp), model["part_names"][model["vertex_part"]]
+        names = model["expression_names"].tolist()
+        moves = [
+            amount * model["expressions"][names.index(name)] for name, amount in (expression or {}).items()
+        ]
     plain = np.tile(np.array(_SKIN, float), (len(mean), 1))
     for word, colour in (("sclera", _WHITE), ("iris", _IRIS)):
         plain[[word in name.lower() for name in part]] = colour
@@ -57,5 +62,5 @@ def draw_heads(shared_data: Path, count: int, seed: int) -> list[Head]:
         eyeball & (KDTree(mean[iris, :2]).query(mean[:, :2])[0] < 0.6) & (mean[:, 2] > mean[iris, 2].min())
     ] = _IRIS
     weights = np.random.default_rng(seed).standard_normal((count, len(modes)), np.float32)
-    surfaces = mean + np.tensordot(weights, modes.astype(np.float32), 1)
+    surfaces = mean + sum(moves) + np.tensordot(weights, modes.astype(np.float32), 1)
     return [Head(each, triangles, each[marked], plain, painted) for each in surfaces]

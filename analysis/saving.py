@@ -6,7 +6,6 @@ from pathlib import Path, PurePath
 
 from analysis.errors import InputError
 from analysis.study.database import is_study
-from analysis.study.store import stored_material
 
 
 def check_target(target: Path, inputs: Iterable[Path]) -> None:
@@ -45,6 +44,8 @@ def among_landmarks(target: Path, source: Path) -> bool:
 
 def _reads(given: Path, target: Path) -> bool:
     if is_study(given):
+        from analysis.study.store import stored_material
+
         # A study knows the names of the files that it was made from, but not their places.
         material = stored_material(given)
         names = [part.block.source for part in material.parts] + [table.name for table in material.tables]

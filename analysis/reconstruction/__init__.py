@@ -1,0 +1,1 @@
+"""One neutral 3D face from several photographs of a person."""

@@ -1,0 +1,1 @@
+"""The faces that the benchmarks measure, with their true landmarks."""
