@@ -69,14 +69,17 @@ def summarise(atlas: Atlas, faces: Faces) -> Summary:
     return Summary(clusters, confounds)
 
 
-def say(atlas: Atlas, faces: Faces, landmarks: Points, against: Points | None = None) -> str:
+def say(
+    atlas: Atlas, faces: Faces, landmarks: Points, against: Points | None = None, sized: bool = True
+) -> str:
     """How a face differs in the atlas's region from another, by default the mean.
 
     Both have all the cohort's landmarks, in the frame of `faces`. The depth that a `Face` lends to 2D
-    landmarks is the template's, so it is left out.
+    landmarks is the template's, so it is left out. A face that is not `sized` gets no millimetres.
     """
     cohort = atlas.cohort
     dims = cohort.points.shape[2]
     usual = faces.landmarks.mean(axis=0) if against is None else against[:, :dims]
-    spread = cohort_spread(cohort.landmarks, faces.landmarks, cohort.in_mm)
-    return describe(cohort.landmarks, landmarks[:, :dims], usual, cohort.in_mm, spread, atlas.region)
+    in_mm = cohort.in_mm and sized
+    spread = cohort_spread(cohort.landmarks, faces.landmarks, in_mm)
+    return describe(cohort.landmarks, landmarks[:, :dims], usual, in_mm, spread, atlas.region)

@@ -5,7 +5,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
@@ -51,6 +52,20 @@ def cost_since(start: float) -> Cost:
 
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Cost(time.process_time() - start, peak)
+
+
+def with_workers(work: Callable[[], object]) -> Cost:
+    """The cost of work that starts processes of its own. It is sampled, so it misses their last moments."""
+    me, start, seconds, peak = psutil.Process(), time.process_time(), dict[int, float](), 0
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(work)
+        while wait([running], 0.05).not_done:
+            with suppress(psutil.Error):
+                workers = me.children(recursive=True)
+                seconds |= {each.pid: sum(each.cpu_times()[:2]) for each in workers}
+                peak = max(peak, sum(each.memory_info().rss for each in (me, *workers)))
+        running.result()
+    return Cost(time.process_time() - start + sum(seconds.values()), peak)
 
 
 def apart(job: Callable[..., Answer], *arguments: object) -> Answer:

@@ -24,7 +24,7 @@ from analysis.study.importing import import_files
 from analysis.study.source import load_cohort
 from analysis.template import load_template
 from analysis.template.schemes import builtin_schemes
-from benchmarks.measuring import SHARED_DATA, Cost, Row, apart, cost_since
+from benchmarks.measuring import SHARED_DATA, Cost, Row, apart, cost_since, with_workers
 from benchmarks.subjects.heads import draw_heads
 
 LONDON = SHARED_DATA / "cohort2d_london"
@@ -130,9 +130,7 @@ def _five() -> tuple[Cost, float]:
 def _import(folder: Path, count: int) -> Cost:
     folder.mkdir()
     paths = [Path(shutil.copy(path, folder)) for path in sorted((LONDON / "front").glob("*.jpg"))[:count]]
-    start = time.process_time()
-    import_files(paths, folder / "study", jobs=1)
-    return cost_since(start)
+    return with_workers(lambda: import_files(paths, folder / "study", jobs=1))
 
 
 def _eigenfaces(study: Path, count: int) -> Cost:

@@ -22,8 +22,9 @@ from analysis.scans.scan import Scan
 from analysis.scans.sighting import sight
 from analysis.scans.target import make_target
 from analysis.scans.wrapping import wrap
+from analysis.study.importing import import_files
 from analysis.template import load_template
-from benchmarks.measuring import Cost, Row, apart, cost_since
+from benchmarks.measuring import Cost, Row, apart, cost_since, with_workers
 from benchmarks.subjects import scans
 from benchmarks.subjects.scans import JUDGED, LIPS, Known
 
@@ -47,6 +48,8 @@ def run() -> Iterator[Row]:
             )
             met = cost.seconds <= 2 and cost.peak_bytes <= 1e9
             yield Row(what, ours, target="2 s, 1 GB", met=met) if vertices == 100_000 else Row(what, ours)
+        few, many = (apart(_import, Path(folder, str(count)), count) for count in (4, 40))
+        yield Row("Importing 4, then 40 scans", f"{few}; {many}")
     yield from apart(_beside_meshmonk)
 
 
@@ -117,6 +120,13 @@ def _file_to_surface(path: Path) -> tuple[Cost, float]:
         assert fit_scan(read_scan(path)).verdict != "failed"
         costs.append(cost_since(start))
     return costs[1], costs[0].seconds
+
+
+def _import(folder: Path, count: int) -> Cost:
+    folder.mkdir()
+    for known in scans.drawn(count, SEED):
+        trimesh.Trimesh(known.scan.vertices, known.scan.triangles).export(folder / f"{known.name}.ply")
+    return with_workers(lambda: import_files([folder], folder.with_suffix(".study"), jobs=1))
 
 
 def _beside_meshmonk() -> list[Row]:

@@ -92,9 +92,13 @@ class Task(Generic[T]):
 
     def start(self, work: Work[T], words: str, about: str = "") -> None:
         """Run `work(progress)` in place of the visitor's earlier job. `progress` raises on Cancel."""
+        set_props(f"{self.name}-panel", {"children": self._watch(self.begin(work, words, about))})
+
+    def begin(self, work: Work[T], words: str, about: str = "") -> Job[T]:
+        """As `start`, for a layout that has yet to make its `panel`."""
         self.forget()
         job = self._jobs[visitor().session] = Job(work, words, about)
-        set_props(f"{self.name}-panel", {"children": self._watch(job)})
+        return job
 
     def forget(self) -> None:
         """Cancel the visitor's job, or let go of its result."""

@@ -18,6 +18,10 @@ class Memo(Generic[T]):
         self._kept: OrderedDict[Hashable, T] = OrderedDict()
         self._running: dict[Hashable, Future[T]] = {}
 
+    def peek(self, key: Hashable) -> T | None:
+        """The result, if it is there already."""
+        return self._kept.get(key)
+
     def get(self, make: Callable[[], T], key: Hashable = None) -> T:
         """A failure reaches all who waited for it, and is not kept."""
         mine = Future[T]()

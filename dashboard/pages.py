@@ -2,7 +2,6 @@
 
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import Protocol
 
 from dash import Dash
@@ -31,8 +30,4 @@ class Page(Protocol):
 
 @cache
 def pages() -> dict[str, Page]:
-    return {
-        name: import_module(f"dashboard.{name}.page")
-        for name in NAMES
-        if (Path(__file__).parent / name / "page.py").exists()
-    }
+    return {name: import_module(f"dashboard.{name}.page") for name in NAMES}

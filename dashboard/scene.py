@@ -39,7 +39,7 @@ class Patches:
 @dataclass(frozen=True, eq=False)
 class Scanned:
     vertices: Points
-    triangles: Triangles
+    triangles: NDArray[np.uint32]
     colours: NDArray[np.uint8] | None = None
     uv: NDArray[np.float32] | None = None
     texture: NDArray[np.uint8] | None = None

@@ -74,6 +74,11 @@ class Faces:
         """The factor that brings a person's face back to its own size."""
         return self._unit / float(self._alignment.scale[row])
 
+    def placed(self, row: int, points: Points) -> Points:
+        """Points in the frame of a person's own landmarks, laid over their face at its own size."""
+        own = align(self.cohort.points[None, row], self.landmarks[row] * self.true_size(row))
+        return np.asarray(own.apply(points[None])[0])
+
     def along(self, scores: Floats, sd: float) -> Face:
         """The face expected that many SDs along a component, by regression on its scores."""
         return self.blend(1 / len(scores) + sd * scores / (scores.std(ddof=1) * (len(scores) - 1)))

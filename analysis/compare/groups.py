@@ -7,6 +7,7 @@ import numpy as np
 
 from analysis.arrays import Indices, Mask
 from analysis.atlas.space import ages
+from analysis.clinical.people import diagnosis_column
 from analysis.cohort import Cohort, Column
 from analysis.errors import InputError
 from analysis.quality.faults import listing
@@ -96,13 +97,14 @@ def find_column(cohort: Cohort, label: str) -> str | None:
 
 
 def groupings(cohort: Cohort) -> list[str]:
-    """The columns by which people can be compared."""
+    """The columns by which people can be compared: diagnoses and sex first, and clusters last."""
     usable = []
     for name, values in cohort.metadata.items():
         counts = Counter(filter(None, _texts(values)))
         if name != "age" and sum(n >= FOLDS for n in counts.values()) >= 2 and _names_groups(values):
             usable.append(name)
-    return usable
+    first = (diagnosis_column(cohort), "sex")
+    return sorted(usable, key=lambda name: first.index(name) if name in first else 2 + (name == CLUSTER))
 
 
 def groups_of(cohort: Cohort, label: str) -> Groups:

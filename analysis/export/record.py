@@ -23,6 +23,7 @@ def provenance(source: Atlas | Cohort) -> dict[str, str]:
         conditions = (f"{each.column}={value}" for each in settings.where for value in each.values)
         record |= {
             "region": source.region,
+            "analysed": "whole surface" if settings.dense else "landmarks",
             "k": str(source.k),
             "components": str(settings.components or "all"),
             "size": "kept" if settings.keep_size else "removed",

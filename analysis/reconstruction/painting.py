@@ -1,6 +1,7 @@
 """The photographs' colours on the fitted face, and the fit drawn on the photographs."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -48,7 +49,7 @@ def overlay(view: View, surface: Points) -> Pixels:
     pen, points = ImageDraw.Draw(picture), to_pixels(template.locate(NAMES, surface))[:, :2]
     shown = template.locate(NAMES, _in_sight(surface)[:, None].astype(float))[:, 0] > 0.5
     for line in outlines(NAMES):
-        for ends in zip(line, line[1:], strict=False):
+        for ends in pairwise(line):
             if shown[list(ends)].all():
                 pen.line(points[list(ends)].ravel().tolist(), "#20e0ff", 2)
     for point in points[shown].tolist():

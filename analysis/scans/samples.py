@@ -78,7 +78,7 @@ def blend(corners: Indices, weights: NDArray[Any], count: int) -> sparse.csr_arr
 def spread(areas: NDArray[Any], spacing: float) -> tuple[Indices, Singles]:
     """The triangle of each sample, and its (N, 3) weights on the corners."""
     total = np.cumsum(areas, dtype=np.float64)
-    counts: Indices = np.ediff1d(np.r_[0, (total / spacing**2).astype(np.intp)])
+    counts = np.diff(np.floor(total / spacing**2), prepend=0).astype(np.intp)
     triangle = np.repeat(np.arange(len(areas)), counts)
     number = np.arange(len(triangle))
     u, v = (((step := number / _PLASTIC**power) - np.floor(step)).astype(np.float32) for power in (1, 2))

@@ -1,6 +1,7 @@
 // The stage for pages written in Python: it fills the elements that dashboard/scene.py makes.
 
 import { html, nothing, render, type TemplateResult } from "lit-html";
+import { LOOP_MS, swing } from "./atlas/context";
 import { segments, slider } from "./controls";
 import { picture } from "./stage/capture";
 import { PRESETS } from "./stage/orbit";
@@ -13,7 +14,7 @@ import { load } from "./wire";
 export const NO_WEBGL =
   "The 3D views need WebGL, which this browser does not offer. Turn on hardware acceleration in its settings, or try another browser.";
 
-interface Served extends Scene {
+export interface Served extends Scene {
   slider?: { label: string; marks: string[]; value: number };
 }
 
@@ -31,6 +32,7 @@ export const presets = (store: Store): TemplateResult =>
 
 export class Hosts {
   private urls = new WeakMap<Element, string>();
+  private animation = 0;
   private picks: Picked[] = [];
   private live?: { host: HTMLElement; scene: Served };
 
@@ -40,7 +42,11 @@ export class Hosts {
   ) {
     const watched = { childList: true, subtree: true, attributeFilter: ["data-scene", "data-still"] };
     new MutationObserver(() => this.scan()).observe(document.getElementById("page")!, watched);
-    store.subscribe((changed) => changed.includes("camera") && this.paint());
+    store.subscribe((changed) => {
+      if (!this.live?.host.contains(stage!.element) || !this.live.host.isConnected) return;
+      if (changed.includes("amount")) this.play(false);
+      if (changed.includes("camera")) this.paint();
+    });
   }
 
   private scan(): void {
@@ -71,15 +77,36 @@ export class Hosts {
       this.picks = [...this.picks, { panel, landmark, turn: (this.picks.at(-1)?.turn ?? 0) + 1 }].slice(-KEPT_PICKS);
       window.dash_clientside!.set_props!(host.dataset.pick, { data: this.picks });
     };
-    stage.show(scene, weights(scene));
+    stage.show(scene, weights(scene, this.store.state.amount));
+  }
+
+  /** There and back through the frames, until the slider is moved or the stage is wanted elsewhere. */
+  private play(on: boolean): void {
+    const [{ host, scene }, stage, start] = [this.live!, this.stage!, performance.now()];
+    cancelAnimationFrame(this.animation);
+    const frame = () => {
+      const shown = host.isConnected && stage.scene === scene;
+      this.animation = shown ? requestAnimationFrame(frame) : 0;
+      if (!shown) return this.paint();
+      const position = (frames(scene) - 1) * swing((performance.now() - start) / LOOP_MS);
+      stage.blend(between(position, frames(scene)));
+      host.querySelector<HTMLInputElement>("input[type=range]")!.valueAsNumber = position;
+    };
+    this.animation = on ? requestAnimationFrame(frame) : 0;
+    if (!on) stage.blend(weights(scene, this.store.state.amount));
+    this.paint();
   }
 
   private paint(): void {
     if (!this.live?.host.isConnected) return;
     const { host, scene } = this.live;
     const own = scene.slider;
-    const slide = (value: number) => ((own!.value = value), this.stage!.blend(weights(scene)));
-    const control = own ? slider(own.label, [0, frames(scene) - 1], own.marks, own.value, slide) : nothing;
+    const { amount } = this.store.state;
+    const slide = (amount: number) => this.store.set({ amount });
+    const control = own
+      ? html`<button @click=${() => this.play(!this.animation)}>${this.animation ? "Pause" : "Play"}</button>
+          ${slider(own.label, [0, frames(scene) - 1], own.marks, amount < 0 ? own.value : amount, slide)}`
+      : nothing;
     render(
       html`<div class="theatre"></div>
         <div class="row">${presets(this.store)} ${control}</div>`,
@@ -109,4 +136,5 @@ export class Hosts {
 const frames = ({ panels }: Scene) =>
   Math.max(...panels.flatMap(({ layers }) => layers.map((layer) => (layer.frames ?? layer.landmarks ?? []).length)));
 
-const weights = (scene: Served) => between(scene.slider?.value ?? 0, frames(scene));
+const weights = (scene: Served, amount = -1) =>
+  between(amount < 0 || !scene.slider ? (scene.slider?.value ?? 0) : amount, frames(scene));

@@ -7,9 +7,10 @@ import { Hosts } from "./hosts";
 import { LearnPage } from "./learn/page";
 import * as photos from "./photos";
 import { PracticePage } from "./practice/page";
+import { ReviewPage } from "./review/page";
 import type { Template } from "./stage/scene";
 import { openStage } from "./stage/stage";
-import { DEFAULTS, encode, SETTINGS, type State, Store } from "./state";
+import { CONTINUOUS, DEFAULTS, encode, type Field, SETTINGS, type State, Store } from "./state";
 import * as teach from "./teach";
 import * as tour from "./tour";
 import { load } from "./wire";
@@ -20,7 +21,9 @@ const template = load<Template>("/api/template");
 /** Nothing that was chosen in one study means anything in another. */
 function go(change: Partial<State>): void {
   const { page, study } = store.state;
-  store.set("study" in change && change.study !== study ? { ...DEFAULTS, page, ...change } : change);
+  const moved = ["page", "section", "drawing"].some((field) => field in change);
+  if ("study" in change && change.study !== study) store.set({ ...DEFAULTS, page, ...change });
+  else store.set(moved ? { amount: DEFAULTS.amount, ...change } : change);
 }
 
 function tellDash(): void {
@@ -36,12 +39,20 @@ async function start(): Promise<void> {
   new AtlasPage(store, stage, (settings) => new ServerSource(settings));
   new LearnPage(store, stage);
   new PracticePage(store, stage);
-  store.subscribe((changed) => changed.some((field) => ["page", "section", ...SETTINGS].includes(field)) && tellDash());
+  new ReviewPage(store, stage);
+  // Python lays the whole Compare page out, so it must hear of every choice.
+  const wanted = (field: Field) =>
+    store.state.page === "compare" ? !CONTINUOUS.includes(field) : ["page", "section", ...SETTINGS].includes(field);
+  store.subscribe((changed) => changed.some(wanted) && tellDash());
   tellDash();
   for (const part of [data, photos, teach, tour]) part.install(store);
   addEventListener("click", ({ target }) => {
-    const wanted = (target as Element).closest<HTMLElement>("[data-go]")?.dataset.go;
-    if (wanted) go(JSON.parse(wanted));
+    const change = (target as Element).closest<HTMLElement>("[data-go]")?.dataset.go;
+    if (change) go(JSON.parse(change));
+  });
+  addEventListener("change", ({ target }) => {
+    const { dataset, value } = target as HTMLSelectElement;
+    if (dataset?.field) go({ [dataset.field]: value });
   });
 }
 

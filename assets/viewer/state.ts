@@ -7,6 +7,7 @@ export const DEFAULTS = {
   region: "",
   k: 0,
   size: false,
+  dense: false,
   adjust: "",
   where: "",
   // What is selected: mean, subject:ID, cluster:N, group:..., point:... or new:ID (dashboard/atlas/selection.py).
@@ -14,6 +15,7 @@ export const DEFAULTS = {
   view: "face",
   whole: false,
   marks: false,
+  original: false,
   camera: "",
   // The scatter. Components count from 1, and z = 0 is flat.
   x: 1,
@@ -54,16 +56,44 @@ export const DEFAULTS = {
   equalise: false,
   spread: false,
   rebuilt: 12,
+  // The Compare page (dashboard/compare). Empty is each list's first choice.
+  label: "",
+  first: "",
+  second: "",
+  drawing: "",
+  features: "",
+  zone: "",
+  paths: "",
+  begun: "",
+  bend: "",
+  probe: "",
+  method: "",
+  bounds: "",
+  search: "",
+  before: "",
+  after: "",
+  // The scan or photograph that the Review page shows.
+  capture: 0,
   // Which section of another page is open.
   section: "",
 };
 
 export type State = typeof DEFAULTS;
 export type Field = keyof State;
-export const SETTINGS: Field[] = ["study", "region", "k", "size", "adjust", "where"];
+export const SETTINGS: Field[] = ["study", "region", "k", "size", "dense", "adjust", "where"];
 
 /** Dragging changes these many times a second, so they replace the history entry instead of adding one. */
-const CONTINUOUS: Field[] = ["camera", "amount", "tone", "morph", "sd", "strength", "warp", "rebuilt", "playing"];
+export const CONTINUOUS: Field[] = [
+  "camera",
+  "amount",
+  "tone",
+  "morph",
+  "sd",
+  "strength",
+  "warp",
+  "rebuilt",
+  "playing",
+];
 
 type Listener = (changed: Field[]) => void;
 

@@ -12,6 +12,7 @@ from analysis.errors import InputError
 from dashboard.atlas import comparisons, overview
 from dashboard.atlas.notes import notes
 from dashboard.atlas.selection import Selected, component_index, resolve
+from dashboard.scene import Scanned, scanned
 from dashboard.workspace import OpenStudy, Shown
 
 MEANS_ONLY = "Only group means are shown here, and no single person."
@@ -56,7 +57,17 @@ class Answers:
             faces, row = self.shown.faces, found.rows[0]
             unknown = faces.cohort.sizeless
             own |= {"trueSize": faces.true_size(row), "sizeless": unknown is not None and unknown[row]}
+            own["scan"] = faces.cohort.originals is not None and faces.cohort.originals.has(found.id, "scan")
+        if found.kind == "new" and (patients := self.study.patients) is not None:
+            own["sizeless"] = not patients.in_mm
         return vars(found.face) | own
+
+    def scan(self, pick: str) -> Scanned:
+        found, faces = self.selected(pick), self.shown.faces
+        if found.kind != "subject" or faces.cohort.originals is None:
+            raise InputError("This face has no scan to show.")
+        scan = faces.cohort.originals.scan(found.id)
+        return scanned(replace(scan, vertices=faces.placed(found.rows[0], scan.vertices)))
 
     def notes(self, pick: str) -> dict[str, Any]:
         return notes(self.selected(pick), self.shown, self.study)

@@ -14,6 +14,7 @@ from dashboard.atlas.selection import Selected
 from dashboard.workspace import OpenStudy, Shown
 
 NEAREST = 5
+FROM_PHOTOGRAPHS = "Estimated from photographs, so a sign must be more marked to count as present."
 OUTSIDE = "This face lies outside the atlas: it is farther from every cluster than any of the study's faces."
 
 
@@ -28,13 +29,17 @@ def notes(selected: Selected, shown: Shown, study: OpenStudy) -> dict[str, Any]:
     if selected.kind == "subject":
         row = int(selected.rows[0])
         found |= {"cluster": atlas.clusters.labels[row], "about": _metadata(shown, row)}
+        if cohort.sizeless is not None and cohort.sizeless[row]:
+            found["sentence"] = say(atlas, shown.faces, selected.face.landmarks, sized=False)
         if cohort.estimated is not None and cohort.estimated[row].any():
             found["caution"] = (
                 f"Estimated landmarks: {', '.join(np.array(cohort.landmarks)[cohort.estimated[row]])}."
             )
     if selected.kind == "new" and study.patients is not None:
         projection, row = project(atlas, study.patients), study.patients.ids.index(selected.id)
-        found |= {"cluster": projection.clusters[row], "caution": OUTSIDE * projection.outside[row]}
+        doubts = [FROM_PHOTOGRAPHS] * bool(study.patients.reconstructed) + [OUTSIDE] * projection.outside[row]
+        sentence = say(atlas, shown.faces, selected.face.landmarks, sized=study.patients.in_mm)
+        found |= {"cluster": projection.clusters[row], "caution": " ".join(doubts), "sentence": sentence}
     if selected.kind in ("subject", "new") and any(map(load_template().knows, cohort.landmarks)):
         found["clinical"] = _clinical(report_of(selected, study), cohort.landmarks)
     return found

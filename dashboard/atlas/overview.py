@@ -55,6 +55,8 @@ def overview(shown: Shown, everyone: Cohort, patients: Cohort | None) -> dict[st
         "synthetic": cohort.synthetic,
         "mm": cohort.in_mm,
         "surface": faces.on_template,
+        "measured": cohort.surfaces is not None,
+        "reviewable": everyone.originals is not None,
         "size": drawn_size(faces),
         "region": atlas.region,
         "regions": {each: region_indices(names, each).tolist() for each in available_regions(cohort)},

@@ -11,6 +11,7 @@ from werkzeug.datastructures import FileStorage
 
 from analysis.atlas.projection import project
 from analysis.errors import InputError
+from analysis.scans.read import is_scan
 from analysis.study.source import load_patients
 from dashboard.atlas import overview
 from dashboard.atlas.answers import Answers, MeansOnly
@@ -18,8 +19,8 @@ from dashboard.query import settings_of, shown_of, study_of
 from dashboard.visitor import visitor
 from dashboard.wire import packed
 
-# New patients are a few landmark files; a shown mesh is at most 18 faces as JSON.
-MOST_POSTED = 64 * 2**20
+# New patients are a few scans or photographs; a shown mesh is at most 18 faces as JSON.
+MOST_POSTED = 512 * 2**20
 
 routes = Blueprint("atlas", __name__, url_prefix="/api")
 
@@ -77,6 +78,11 @@ def face() -> Response:
     return packed(answers().face(request.args["pick"]))
 
 
+@routes.get("/scan")
+def scan() -> Response:
+    return packed(answers().scan(request.args["pick"]))
+
+
 @routes.get("/notes")
 def words() -> Response:
     return packed(answers().notes(request.args["pick"]))
@@ -97,12 +103,14 @@ def heatmap() -> Response:
 
 @routes.post("/patients")
 def place_patients() -> Response:
-    """Read the posted landmark files as new patients. With no file, forget the last ones."""
+    """Read the posted files as new patients. With no file, forget the last ones."""
     study, patients = study_of(request.args), None
     if uploads := request.files.getlist("files"):
         with tempfile.TemporaryDirectory() as folder:
-            paths = [_stored(upload, Path(folder, str(number))) for number, upload in enumerate(uploads)]
-            patients = load_patients(paths, study.cohort, scheme=study.source.scheme)
+            paths = [_stored(upload, Path(folder)) for upload in uploads]
+            # In a folder, a picture beside a scan is known for its texture.
+            together = [Path(folder)] if len(paths) > 1 and any(map(is_scan, paths)) else paths
+            patients = load_patients(together, study.cohort, scheme=study.source.scheme)
         project(shown_of(request.args).atlas, patients)
     study.patients = patients
     excluded = [each.reason for each in patients.excluded] if patients else []
@@ -111,9 +119,10 @@ def place_patients() -> Response:
 
 def _stored(upload: FileStorage, folder: Path) -> Path:
     """A file's name may be the patient's id, so it keeps every letter that any system allows."""
-    folder.mkdir()
     name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", upload.filename or "").strip(". ")
     path = folder / (name[-60:] or "patient")
+    if path.exists():
+        raise InputError(f"Two of these files are called {path.name}. Rename one.")
     upload.save(path)
     return path
 

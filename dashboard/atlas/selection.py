@@ -45,7 +45,9 @@ def resolve(text: str, shown: Shown, patients: Cohort | None = None) -> Selected
     if kind == "new" and patients is not None and rest in patients.ids:
         row = patients.ids.index(rest)
         placed = project(atlas, patients).scores[row]
-        return Selected(kind, rest, f"{rest} (new)", faces.outsider(patients, row), placed, nobody)
+        return Selected(
+            kind, rest, f"{rest} ({_newness(patients, shown)})", faces.outsider(patients, row), placed, nobody
+        )
     if kind == "point":
         components, corners = _plane(rest, shown)
         at = np.zeros(scores.shape[1])
@@ -54,6 +56,16 @@ def resolve(text: str, shown: Shown, patients: Cohort | None = None) -> Selected
         return Selected(kind, rest, "A point between the faces", face, at * atlas.space.sd, nobody)
     rows, label = _people(kind, rest, shown)
     return Selected(kind, rest, label, faces.group(rows), scores[rows].mean(axis=0), rows)
+
+
+def _newness(patients: Cohort, shown: Shown) -> str:
+    if patients.reconstructed:
+        return "new, estimated"
+    return (
+        "new, estimated surface"
+        if patients.surfaces is None and shown.faces.cohort.surfaces is not None
+        else "new"
+    )
 
 
 def component_index(text: str, shown: Shown) -> int:

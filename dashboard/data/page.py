@@ -31,6 +31,7 @@ def layout(view: View) -> Component:
     for name, (title, _) in SECTIONS.items():
         attributes: dict[str, Any] = {"aria-pressed": str(name == section).lower(), **goes_to(section=name)}
         tabs.append(html.Button(title, **attributes))
+    tabs.insert(2, html.Button("Review", **goes_to(page="review", section="")))
     try:
         body = SECTIONS[section][1](view)
     except InputError as error:

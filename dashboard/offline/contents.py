@@ -30,7 +30,7 @@ def contents(answers: Answers) -> dict[str, Any]:
         )
     atlas |= {"fixed": True, "percent": atlas["percent"][:MOST_COMPONENTS], "adjustable": []}
     # Nothing may tell of people who are not in the page: new patients, or those filtered or left out.
-    atlas |= {"patients": [], "excluded": 0, "warnings": []}
+    atlas |= {"patients": [], "excluded": 0, "warnings": [], "reviewable": False}
     atlas["columns"] = overview.columns(cohort) if atlas["ids"] else []
     numbers = range(1, len(atlas["percent"]) + 1)
     axes = answers.components if isinstance(answers, MeansOnly) else numbers
@@ -39,7 +39,9 @@ def contents(answers: Answers) -> dict[str, Any]:
         *(f"cluster:{number + 1}" for number in range(len(atlas["clusters"]))),
         *(f"subject:{each}" for each in atlas["ids"]),
     ]
-    faces = {pick: answers.face(pick) for pick in (*picks, *(f"point:{n},{n},1,0" for n in axes))}
+    faces: dict[str, dict[str, Any]] = {
+        pick: answers.face(pick) | {"scan": False} for pick in (*picks, *(f"point:{n},{n},1,0" for n in axes))
+    }
     rows = np.array([_flattened(face.pop("landmarks"), face.pop("vertices")) for face in faces.values()])
     mesh = triangulate(cohort.landmarks, answers.shown.faces.mean.landmarks)
     template = load_template()

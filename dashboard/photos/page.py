@@ -1,7 +1,6 @@
 """The Photos page's frame and routes. The viewer draws the pictures (assets/viewer/photos)."""
 
 import secrets
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,11 +8,11 @@ from dash import ClientsideFunction, Dash, Input, dcc, html
 from dash.development.base_component import Component
 from flask import Blueprint, Response, request
 
-from analysis.errors import InputError
 from analysis.photos.read import encode
 from dashboard.ids import goes_to
 from dashboard.jobs import Task
-from dashboard.photos import shapes, sheets
+from dashboard.parts import Sections, sectioned
+from dashboard.photos import shapes, sheets, solid
 from dashboard.photos.choices import Choices
 from dashboard.photos.darkroom import NO_PHOTOS, darkroom_of
 from dashboard.query import View, settings_of, shown_of, study_of
@@ -39,7 +38,7 @@ def _pictures(view: View) -> Component:
     return html.Div(parts, className="photos-body")
 
 
-SECTIONS: dict[str, tuple[str, Callable[[View], Component]]] = {
+SECTIONS: Sections = {
     "warp": ("Warp", _pictures),
     "caricature": ("Caricature", _pictures),
     "average": ("Average", _pictures),
@@ -49,21 +48,14 @@ SECTIONS: dict[str, tuple[str, Callable[[View], Component]]] = {
 
 
 def layout(view: View) -> Component:
-    section = view["section"] if view.get("section") in SECTIONS else "warp"
-    tabs = [
-        html.Button(title, **goes_to(section=name), **_pressed(name == section))
-        for name, (title, _) in SECTIONS.items()
-    ]
-    try:
-        body = SECTIONS[section][1](view)
-    except InputError as error:
-        body = _nothing(str(error))
-    return html.Div([html.Div(html.Div(tabs, className="segments"), className="row tabs"), body], id="photos")
+    owners: Sections = {"solid": ("3D from photographs", solid.layout)} if visitor().owner else {}
+    return sectioned("photos", {**SECTIONS, **owners}, view, _nothing)
 
 
 def register(app: Dash) -> None:
     app.server.register_blueprint(routes)
     TASK.register(app)
+    solid.register(app)
     app.clientside_callback(ClientsideFunction("photos", "ready"), Input(TASK.done, "data"))
 
     @app.callback(Input(WANTED, "data"), prevent_initial_call=True)
@@ -99,10 +91,6 @@ def independent_shapes() -> Response:
 def _about(view: View) -> str:
     study, settings = study_of(view), settings_of(view)
     return repr((study.source.key, study.revision, settings.where, settings.keep_size))
-
-
-def _pressed(pressed: bool) -> dict[str, Any]:
-    return {"aria-pressed": str(pressed).lower()}
 
 
 def _nothing(reason: str) -> Component:

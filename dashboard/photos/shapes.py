@@ -10,6 +10,7 @@ from analysis.summary import say
 from analysis.template.catalogue import outlines
 from dashboard.atlas.comparisons import crop_of
 from dashboard.atlas.overview import drawn_size, notices
+from dashboard.parts import split
 from dashboard.query import View, shown_of
 from dashboard.scene import Layer, Panel, Scene, Slider, stage
 from dashboard.workspace import Shown
@@ -44,13 +45,7 @@ def layout(view: View) -> Component:
         html.Ul(items),
         html.P("The region and the filter are those chosen in the atlas.", className="quiet"),
     ]
-    return html.Div(
-        [
-            html.Div(stage(f"/api/photos/shapes?{urlencode(view)}"), className="work"),
-            html.Aside(notes, tabIndex=0),
-        ],
-        className="photos",
-    )
+    return split([stage(f"/api/photos/shapes?{urlencode(view)}")], notes)
 
 
 def scene(shown: Shown) -> Scene:

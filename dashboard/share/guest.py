@@ -52,7 +52,7 @@ class GuestStudy(OpenStudy):
         self.demo = own.source.location == DEMO
         source = own.source if self.demo else SharedSource(STUDY_NAME, original=own.source.key)
         super().__init__(source, own.revision, own.cache)
-        self.grant, self.sent, self._own = grant, sent, own
+        self.grant, self.sent, self.own = grant, sent, own
         whole, everyone = own.cohort, [*own.cohort.ids, *(each.id for each in own.cohort.excluded)]
         self.names = dict(zip(everyone, everyone, strict=True)) if self.demo else pseudonyms(everyone, secret)
         """The name under which guests know each person."""
@@ -79,7 +79,7 @@ class GuestStudy(OpenStudy):
         # The difference between the means of two filters, or of two clusterings, can be one person's face.
         if not self.grant.individuals:
             settings = self.sent if self.demo else replace(self.sent, where=())
-        return self._own.shown(settings) if self.demo else super().shown(settings)
+        return self.own.shown(settings) if self.demo else super().shown(settings)
 
     def _load(self) -> Cohort:
         return self._shared

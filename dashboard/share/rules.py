@@ -16,7 +16,7 @@ CALLBACKS, DEPENDENCIES = "/_dash-update-component", "/_dash-dependencies"
 FRAME = ("/", "/_dash-layout", DEPENDENCIES)
 SCRIPTS = ("/static/", "/_dash-component-suites/")
 # For guests of group means, dashboard/atlas/answers.py narrows what these give.
-ATLAS = "template atlas verdict component column outlines face notes caricature heatmap"
+ATLAS = "template atlas verdict component column outlines face scan notes caricature heatmap"
 READABLE = {*FRAME, *(f"/api/{name}" for name in ATLAS.split())}
 SHELL = {VIEW, GO, MESSAGE, PAGE}
 TABLE = {"subjects", "subjects-place", "subjects-toggle", "subject-search"}

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 
+from analysis.compare.groups import CLUSTER, groupings
 from dashboard.query import View, settings_of
 from dashboard.share.guest import GuestStudy
 from dashboard.share.rules import open_pages
@@ -13,7 +14,7 @@ from dashboard.share.rules import open_pages
 PLAIN = (
     "region", "k", "size", "adjust", "view", "whole", "marks", "camera", "x", "y", "z", "outlines", "measure",
     "compare", "one", "other", "morph", "pc", "show", "sd", "playing", "strength", "part", "arrows", "heat",
-    "triangles", "dense", "age", "sex", "tone",
+    "triangles", "dense", "age", "sex", "tone", "original", "first", "second", "drawing", "features", "zone", "bend",
 )
 # fmt: on
 SELECTIONS = ("pick", "from")
@@ -45,6 +46,9 @@ def translate(view: View, study: GuestStudy) -> Translated:
         elif field == "pick" or view.get("view") == "heatmap":
             lost.append("Guests cannot see the selected face, so they start from the average.")
     page = view.get("page", "atlas")
+    if page == "compare":
+        # The first column of the owner's list need not be the first of the guests'.
+        view = {"label": next(iter(groupings(study.own.cohort)), CLUSTER), **view}
     if page in open_pages(grant.individuals):
         others = {field: view[field] for field in view.keys() - KNOWN}
         found |= {"page": page} | {field: own for field, own in others.items() if not _private(own, study)}

@@ -14,6 +14,7 @@ from analysis.study.norms import stored_norms
 from analysis.study.recent import recent_studies
 from analysis.study.source import load_cohort
 from analysis.template.catalogue import load_catalogue
+from tests.browser.pages import drop, on_screen, press
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -38,19 +39,6 @@ def write_faces(path, ids, labels, points):
         ]
         csv.writer(file).writerows([["id", "landmark", "x", "y", "z"], *rows])
     return path
-
-
-def drop(page, *paths):
-    """A drag from the file manager, which lets the page walk through folders."""
-    expect(page.get_by_text("Choose", exact=False).first).to_be_visible()
-    session = page.context.new_cdp_session(page)
-    data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
-    for step in ("dragEnter", "dragOver", "drop"):
-        session.send("Input.dispatchDragEvent", {"type": step, "x": 60, "y": 400, "data": data})
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def choose(page, label, option):
@@ -185,19 +173,6 @@ def test_flagged_faces_are_shown_and_decided(visit, serve, white, tmp_path, seri
     expect(page.locator("#data-tally")).to_have_text("41 people in, 0 left out")
 
 
-def click_point(page, panel, index):
-    x, y = page.evaluate(
-        """([panel, index]) => {
-            const { stage } = faceatlas, figure = stage.figures[panel][0];
-            const at = stage.onScreen(figure.position.clone().fromArray(figure.landmarks, 3 * index), figure, panel);
-            const box = stage.element.getBoundingClientRect();
-            return [box.x + at.x, box.y + at.y];
-        }""",
-        [panel, index],
-    )
-    page.mouse.click(x, y)
-
-
 def test_an_unknown_numbering_is_matched_once(visit, serve, white, tmp_path, serious_findings):
     order = np.random.default_rng(1).permutation(len(white.landmarks))
     truth = [white.landmarks[at] for at in order]
@@ -212,8 +187,8 @@ def test_an_unknown_numbering_is_matched_once(visit, serve, white, tmp_path, ser
     press(page, "Suggest the rest")
     expect(page.get_by_text("Match at least 4 points")).to_be_visible()
     for done, name in enumerate(("exR", "exL", "chL", "pg"), start=1):
-        click_point(page, 0, truth.index(name))
-        click_point(page, 1, list(load_catalogue()).index(name))
+        page.mouse.click(*on_screen(page, truth.index(name), 0))
+        page.mouse.click(*on_screen(page, list(load_catalogue()).index(name), 1))
         expect(page.get_by_text(f"{done} of 19 matched")).to_be_visible()
         expect(page.locator("#data-guide")).to_have_text(load_catalogue()[name].guide)
         drawn(page)

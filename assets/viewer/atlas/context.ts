@@ -103,5 +103,7 @@ export function sceneOf(context: Context, panels: Scene["panels"], more: Partial
   return { panels, crop: cropOf(shownRegion(context)), size, mm, notices, names, ...more };
 }
 
+export const LOOP_MS = 4000;
+
 /** There and back, slowing at the ends. */
 export const swing = (phase: number) => (1 - Math.cos(2 * Math.PI * phase)) / 2;

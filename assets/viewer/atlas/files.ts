@@ -29,9 +29,12 @@ export function saveMenu(
   attempt: Attempt,
 ): TemplateResult {
   const { state, atlas } = context;
-  const options = [state.size && "size kept", state.adjust && `adjusted for ${state.adjust}`, state.where].filter(
-    Boolean,
-  );
+  const options = [
+    state.dense && "whole surface",
+    state.size && "size kept",
+    state.adjust && `adjusted for ${state.adjust}`,
+    state.where,
+  ].filter(Boolean);
   const version = document.querySelector<HTMLElement>("[data-version]")?.dataset.version;
   const footer = [
     `Faceatlas ${version}`,
@@ -126,13 +129,14 @@ export function patientTools(
   return html`<details class="owner">
     <summary>Place a new patient</summary>
     <p class="quiet">
-      Choose their landmark file. They are shown in this atlas, which does not change, and are not stored.
+      Choose their landmarks, scan (with its texture) or photograph. They are shown in this atlas, which does not
+      change, and are not stored.
     </p>
     <p class="people">
       ${atlas.patients.map((id) => html`<button @click=${() => set({ pick: `new:${id}` })}>${id}</button>`)}
     </p>
     <div class="row">
-      <input type="file" multiple aria-label="A new patient's landmark file" @change=${chosen} />
+      <input type="file" multiple aria-label="A new patient's files" @change=${chosen} />
       ${atlas.patients.length ? html`<button @click=${() => send([])}>Remove</button>` : nothing}
     </div>
   </details>`;

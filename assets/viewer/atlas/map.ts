@@ -65,15 +65,17 @@ export function map(context: Context, scatter: Scatter, verdict: Verdict | undef
       </div>
     </details>
     <details ?hidden=${atlas.fixed}>
-      <summary>Filter and adjust${state.where || state.adjust || state.size ? " (in use)" : ""}</summary>
+      <summary>Filter and adjust${state.where || state.adjust || state.size || state.dense ? " (in use)" : ""}</summary>
       <div class="row">
+        ${atlas.measured ? tick("Use the whole surface, not only landmarks", state.dense, (dense) => set({ dense })) : nothing}
         ${tick("Keep size", state.size, (size) => set({ size }))}
         ${atlas.adjustable.map((factor) => tick(`Adjust for ${factor}`, state.adjust.includes(factor), (on) => adjust(context, factor, on)))}
       </div>
       ${atlas.columns.map((column) => filter(context, column))}
       ${state.where ? html`<button @click=${() => set({ where: "" })}>Show everyone</button>` : nothing}
     </details>
-    ${tools}`;
+    ${tools}
+    ${atlas.reviewable ? html`<p class="owner"><button @click=${() => set({ page: "review" })}>Check the landmarks</button></p>` : nothing}`;
 }
 
 function colourKey({ state, atlas }: Context) {

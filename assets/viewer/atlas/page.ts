@@ -5,7 +5,7 @@ import { NO_WEBGL, presets } from "../hosts";
 import type { Stage } from "../stage/stage";
 import { DEFAULTS, encode, type Field, SETTINGS, type State, type Store } from "../state";
 import { followed, repairs } from "./choices";
-import type { Context, Showing } from "./context";
+import { type Context, LOOP_MS, type Showing } from "./context";
 import { patientTools, saveMenu } from "./files";
 import { followKeys } from "./keys";
 import { map } from "./map";
@@ -18,7 +18,6 @@ import { face, plane, planeWeights } from "./views/face";
 
 /** These only blend what is already on the stage. */
 const SLIDERS: Field[] = ["morph", "sd", "strength", "playing", "camera"];
-const LOOP_MS = 4000;
 const KEPT_ANALYSES = 6;
 
 const part = (id: string) => document.getElementById(id)!;

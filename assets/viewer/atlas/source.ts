@@ -1,6 +1,6 @@
 // What the server knows of one atlas (dashboard/atlas), fetched once and kept while its settings hold.
 
-import type { Coordinates, Patches, Scale } from "../stage/scene";
+import type { Coordinates, Patches, Scale, Scan } from "../stage/scene";
 import { load } from "../wire";
 
 export interface Cluster {
@@ -32,6 +32,10 @@ export interface Atlas {
   synthetic: boolean;
   mm: boolean;
   surface: boolean;
+  /** Whether the surfaces are the people's own. */
+  measured?: boolean;
+  /** Whether there are scans or photographs. */
+  reviewable?: boolean;
   size: number;
   region: string;
   /** Each available region's landmarks. */
@@ -71,6 +75,8 @@ export interface Face {
   trueSize: number;
   /** A person whose own size is unknown, among others whose size is. */
   sizeless: boolean;
+  /** Whether their original scan can be shown. */
+  scan?: boolean;
 }
 
 export interface Measured {
@@ -119,6 +125,7 @@ export interface Routes {
   column: [{ name: string }, { values: Float32Array; levels?: string[] }];
   outlines: [{}, { rows: Uint32Array; strokes: Float32Array }];
   face: [{ pick: string }, Face];
+  scan: [{ pick: string }, Scan];
   notes: [{ pick: string }, Notes];
   caricature: [{ pick: string; part: string }, { frames?: Coordinates[]; landmarks: Coordinates[] }];
   heatmap: [{ pick: string; from: string; heat: string; part: string; triangles: boolean }, Heat];
@@ -128,7 +135,7 @@ export interface Source {
   get<R extends keyof Routes>(route: R, given: Routes[R][0]): Promise<Routes[R][1]>;
 }
 
-/** A face is 100 kB. */
+/** A face is 100 kB. A scan is far more, and is not kept. */
 const KEPT = 200;
 
 export class ServerSource implements Source {
@@ -142,7 +149,7 @@ export class ServerSource implements Source {
     const answer = this.kept.get(url) ?? load(url);
     answer.catch(() => this.kept.delete(url));
     this.kept.delete(url);
-    this.kept.set(url, answer);
+    if (route !== "scan") this.kept.set(url, answer);
     if (this.kept.size > KEPT) this.kept.delete(this.kept.keys().next().value!);
     return answer as Promise<Routes[R][1]>;
   }

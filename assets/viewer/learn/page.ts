@@ -4,10 +4,11 @@ import { html, nothing, render, type TemplateResult } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { capitalised } from "../atlas/context";
 import { type Options, segments } from "../controls";
+import type { Served } from "../hosts";
 import type { Stage } from "../stage/stage";
 import type { Store } from "../state";
 import { load } from "../wire";
-import { type Served, Theatre, whenOpen } from "./theatre";
+import { Theatre, whenOpen } from "./theatre";
 import { groupWords, patternWords, signWords, type Words } from "./words";
 
 interface Contents {

@@ -2,15 +2,11 @@
 
 import { html, nothing, render, type TemplateResult } from "lit-html";
 import { slider, tick } from "../controls";
-import { NO_WEBGL, presets } from "../hosts";
+import { NO_WEBGL, presets, type Served } from "../hosts";
 import { PRESETS } from "../stage/orbit";
-import { between, type Scene } from "../stage/scene";
+import { between } from "../stage/scene";
 import type { Stage } from "../stage/stage";
 import { SETTINGS, type Store } from "../state";
-
-export interface Served extends Scene {
-  slider?: { label: string; marks: string[]; value: number };
-}
 
 /** Calls `open` when Dash has made the page's element, and again when the study or its settings change. */
 export function whenOpen(store: Store, name: string, open: (element: HTMLElement) => void): void {

@@ -57,6 +57,9 @@ export function packedSource(all: Contents): Source {
     column: ({ name }) => columns.get(name)!,
     outlines: () => all.outlines,
     face: ({ pick }) => face(pick),
+    scan() {
+      throw new Error("This page holds no scans.");
+    },
     notes: ({ pick }) => notes.get(pick) ?? { sentence: "", about: "", nearest: [] },
     caricature: ({ pick, part }) => caricature(all, face(pick), face("mean"), part, cropOf(part)),
     heatmap({ from, pick, heat, part, triangles }) {

@@ -17,7 +17,7 @@ const LOCAL: Field[] = ["warp", "strength", "spread", "rebuilt"];
 const LAID_OUT: Field[] = ["page", "section", ...SETTINGS];
 
 class PhotosPage {
-  private element = Object.assign(document.createElement("div"), { className: "photos" });
+  private element = Object.assign(document.createElement("div"), { className: "photos split" });
   private layout?: string;
   private turn = 0;
   private loaded?: { album: Album; show: (context: Context) => Showing | Promise<Showing> };

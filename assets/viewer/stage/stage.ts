@@ -228,7 +228,7 @@ export class Stage {
     ].filter(({ text }) => text);
   }
 
-  private pickAt({ offsetX: x, offsetY: y }: PointerEvent, onSkin = true): Pick | undefined {
+  pickAt({ offsetX: x, offsetY: y }: Record<"offsetX" | "offsetY", number>, onSkin = true): Pick | undefined {
     const panel = this.boxes.findIndex(
       (box) => x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height,
     );

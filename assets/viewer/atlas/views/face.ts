@@ -1,7 +1,9 @@
 // The selected face, with callipers.
 
-import { html } from "lit-html";
+import { html, nothing } from "lit-html";
+import { tick } from "../../controls";
 import { HIGHLIGHT } from "../../stage/marks";
+import { developed } from "../../stage/scanned";
 import type { Calliper } from "../../stage/scene";
 import { type Context, faceAlong, faceAt, layerOf, sceneOf, type Showing, type View } from "../context";
 import type { Face } from "../source";
@@ -27,7 +29,9 @@ async function callipers({ state, source }: Context, face: Face): Promise<Callip
 export const face: View = {
   title: "Face",
 
-  controls: () => html`<p class="hint">Drag to turn; scroll or pinch to zoom.</p>`,
+  controls: ({ state, set, atlas }) =>
+    html`${atlas.measured && atlas.reviewable ? tick("Original scan", state.original, (original) => set({ original })) : nothing}
+      <p class="hint">Drag to turn; scroll or pinch to zoom.</p>`,
 
   async show(context) {
     const found = await faceAt(context, context.state.pick);
@@ -35,13 +39,14 @@ export const face: View = {
     const own = { ...found, vertices: found.vertices && resized(found.vertices), landmarks: resized(found.landmarks) };
     const { surface, names } = context.atlas;
     const named = names.map((name, at): [number, string] => [at, name.replace(/^point /, "")]);
+    const { original, pick } = context.state;
     const layer = layerOf(context, [own], {
+      scan: original && found.scan ? await context.source.get("scan", { pick }) : undefined,
       callipers: await callipers(context, own),
       named: surface || names.length > MOST_NAMED ? [] : named,
     });
-    return {
-      scene: sceneOf(context, [{ layers: [layer], label: found.label }], { mm: context.atlas.mm && !found.sizeless }),
-    };
+    const mm = context.atlas.mm && !found.sizeless;
+    return { scene: await developed(sceneOf(context, [{ layers: [layer], label: found.label }], { mm })) };
   },
 };
 

@@ -1,0 +1,1 @@
+"""The Compare page: groups against each other, and people against themselves."""

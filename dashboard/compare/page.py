@@ -1,0 +1,53 @@
+"""The Compare page's frame and routes. Each section is a module of this package."""
+
+from dash import Dash, Input, State, html, set_props
+from dash.development.base_component import Component
+from flask import Blueprint, Response, abort, request
+
+from dashboard.compare import change, curvature, experiments, groups, matching
+from dashboard.compare.slow import AGAIN, TASK, asked_for
+from dashboard.ids import PAGE, VIEW
+from dashboard.parts import sectioned
+from dashboard.query import View
+from dashboard.visitor import visitor
+from dashboard.wire import packed
+
+TITLE = "Compare"
+GUESTS = True
+
+SHARED = {"groups": groups, "experiments": experiments, "curvature": curvature}
+OWNERS = {"match": matching, "change": change}
+"""These read every visit from the study's own files, which guests have no disguised copy of."""
+
+routes = Blueprint("compare", __name__, url_prefix="/api/compare")
+
+
+def layout(view: View) -> Component:
+    offered = SHARED | OWNERS if visitor().owner else SHARED
+    sections = {name: (module.TITLE, module.layout) for name, module in offered.items()}
+    return sectioned("compare", sections, view, lambda text: html.P(text, className="problem", role="alert"))
+
+
+@routes.get("/<section>")
+def scene(section: str) -> Response:
+    if (module := (SHARED | OWNERS if visitor().owner else SHARED).get(section)) is None:
+        abort(404)
+    return packed(module.scene(request.args))
+
+
+def register(app: Dash) -> None:
+    app.server.register_blueprint(routes)
+    TASK.register(app)
+    experiments.register(app)
+
+    @app.callback(Input(TASK.done, "data"), State(VIEW, "data"), prevent_initial_call=True)
+    def show(done: str | None, view: View) -> None:
+        TASK.result(done)
+        if view.get("page") == "compare":
+            set_props(PAGE, {"children": layout(view)})
+
+    @app.callback(Input(AGAIN, "n_clicks"), State(VIEW, "data"), prevent_initial_call=True)
+    def run(clicks: int | None, view: View) -> None:
+        if clicks:
+            asked_for()
+            set_props(PAGE, {"children": layout(view)})

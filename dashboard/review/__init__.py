@@ -1,0 +1,1 @@
+"""The Review page: checking and correcting the landmarks of scans and photographs."""
