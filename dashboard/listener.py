@@ -4,6 +4,7 @@ import errno
 import logging
 import socket
 import ssl
+import sys
 from typing import Any
 
 from cheroot.ssl.builtin import BuiltinSSLAdapter
@@ -44,7 +45,8 @@ class Listener(Server):
 
     def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
         """Browsers drop connections all the time, and each that meets a new certificate drops several."""
-        log.log(level if level >= logging.ERROR else logging.DEBUG, msg, exc_info=traceback)
+        dropped = isinstance(sys.exception(), ssl.SSLError | ConnectionError)
+        log.log(level if level >= logging.ERROR and not dropped else logging.DEBUG, msg, exc_info=traceback)
 
 
 class Encryption(BuiltinSSLAdapter):

@@ -11,7 +11,7 @@ import numpy as np
 from dash import html
 from numpy.typing import NDArray
 
-from analysis.arrays import Floats, Points, Triangles
+from analysis.arrays import Floats, Points
 
 if TYPE_CHECKING:
     from analysis.scans.scan import Scan

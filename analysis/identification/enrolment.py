@@ -18,6 +18,8 @@ FEWEST_TO_LEARN, LIMIT_SHARE = 8, 0.05
 # In SDs of the logarithm of the distance from a person to the nearest other. One stranger in twenty comes
 # within the first of somebody, and fewer than one in a thousand within the second.
 MATCH_SDS, DUPLICATE_SDS = 1.645, 3.3
+# With this many people, that share of strangers is counted instead.
+ENOUGH_TO_COUNT, STRANGERS = 200, 0.05
 # A small gallery often understates that SD, and would then take strangers for its own.
 LEAST_SD = 0.2
 # Enrolled faces whose size is unknown are drawn to this radius, so that distances read as percentages.
@@ -60,7 +62,10 @@ class Enrolment:
     @cached_property
     def threshold(self) -> float:
         """The greatest distance that counts as a match."""
-        return self._limit(MATCH_SDS)
+        apart = self.neighbours[1][self.neighbours[1] > self._limit(DUPLICATE_SDS)]
+        return (
+            float(np.quantile(apart, STRANGERS)) if len(apart) >= ENOUGH_TO_COUNT else self._limit(MATCH_SDS)
+        )
 
     def duplicates(self) -> list[tuple[str, str, float]]:
         """Pairs of ids whose faces are too alike to be two people's, the most alike first."""

@@ -34,7 +34,7 @@ export class Hosts {
   private urls = new WeakMap<Element, string>();
   private animation = 0;
   private picks: Picked[] = [];
-  private live?: { host: HTMLElement; scene: Served };
+  private live?: { host: HTMLElement; route: string; scene: Served };
 
   constructor(
     private store: Store,
@@ -55,12 +55,16 @@ export class Hosts {
       if (this.urls.get(host) === url) continue;
       this.urls.set(host, url);
       host.ariaBusy = "true";
+      // Dash makes new elements whenever it lays a section out again. The last face stays up meanwhile.
+      const route = url.split("?")[0];
+      if (host.dataset.scene && this.live?.route === route && this.stage?.scene === this.live.scene)
+        ((this.live.host = host), this.show());
       const wanted = () => this.urls.get(host) === url && host.isConnected && this.store.state.page !== "atlas";
       (this.stage ? load<Served>(url).then(developed) : Promise.reject(new Error(NO_WEBGL)))
         .then(
           (scene) =>
             wanted() &&
-            (host.dataset.still ? this.photograph(host, scene) : ((this.live = { host, scene }), this.show())),
+            (host.dataset.still ? this.photograph(host, scene) : ((this.live = { host, route, scene }), this.show())),
         )
         .catch((error: Error) => wanted() && render(html`<p class="problem" role="alert">${error.message}</p>`, host))
         .finally(() => wanted() && (host.ariaBusy = "false"));

@@ -133,8 +133,9 @@ def marker_outlines(shown: Shown) -> dict[str, Any]:
     atlas = shown.atlas
     rows = np.arange(0, len(atlas.cohort.ids), len(atlas.cohort.ids) // MOST_OUTLINES + 1)
     upright = shown.faces.landmarks[:, atlas.columns].mean(axis=0)
-    shapes = atlas.space.shapes(atlas.space.scores[rows])
-    placed = align(atlas.space.mean[None], upright - upright.mean(axis=0)).apply(shapes)[..., :2]
+    space = atlas.landmark_space
+    shapes = space.shapes(space.scores[rows])
+    placed = align(space.mean[None], upright - upright.mean(axis=0)).apply(shapes)[..., :2]
     lines = outlines(atlas.landmarks) or [list(range(min(len(upright), 200)))]
     gap = np.full((len(rows), 1, 2), np.nan)
     strokes = np.concatenate([part for line in lines for part in (placed[:, line], gap)], axis=1)
@@ -143,7 +144,7 @@ def marker_outlines(shown: Shown) -> dict[str, Any]:
 
 def _spread(shown: Shown) -> Any:
     """Each of the region's landmarks' root mean square distance from its mean, at the size shown."""
-    space = shown.atlas.space
+    space = shown.atlas.landmark_space
     variance = (space.variance @ space.components**2).reshape(space.mean.shape).sum(axis=1)
     region = shown.faces.landmarks[:, shown.atlas.columns].mean(axis=0)
     return np.sqrt(variance) * np.divide(*centroid_size(np.stack([region, space.mean])))

@@ -49,11 +49,10 @@ def layout(view: View) -> Component:
     moved = (
         f"Landmarks moved {change.moved.mean():.1f} mm on average, and {change.moved.max():.1f} mm at most."
     )
+    said = ", ".join(change.words[:4]) or "no measurement has clearly changed"
     notes = [
         html.H2(asked.person),
-        html.P(
-            ", ".join(change.words[:4]).capitalize() or "No measurement has clearly changed", className="lead"
-        ),
+        html.P(f"{said[0].upper()}{said[1:]}.", className="lead"),
         *cautions([SIMULATED] * asked.samples.synthetic),
         html.P(moved if change.in_mm else "The size is unknown, so only the change of shape is shown."),
         html.P(HOW, className="quiet"),

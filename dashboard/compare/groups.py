@@ -91,7 +91,8 @@ def scene(view: View) -> Scene:
         return _map(asked, found, means, names)
     sizes = [f"mean of {groups.sizes[at]:,}" for at in asked.pair]
     panels = [
-        Panel([layer_of([face], landmarks)], name, size) for face, name, size in zip(means, names, sizes, strict=True)
+        Panel([layer_of([face], landmarks)], name, size)
+        for face, name, size in zip(means, names, sizes, strict=True)
     ]
     return scene_with(faces, panels)
 

@@ -16,7 +16,9 @@ MARKUP = "<img src=x onerror=alert(1)>"
 def test_two_groups_are_told_apart_drawn_and_shared(visit, serve, tmp_path, serious_findings):
     cohort = longer_philtrum(60, 6.0, ("control", MARKUP))
     write_long(tmp_path / "faces.csv", cohort.points)
-    write_rows(tmp_path / "who.csv", [("id", "diagnosis"), *zip(cohort.ids, cohort.metadata["group"], strict=True)])
+    write_rows(
+        tmp_path / "who.csv", [("id", "diagnosis"), *zip(cohort.ids, cohort.metadata["group"], strict=True)]
+    )
     link = serve(tmp_path / "faces.csv", metadata=tmp_path / "who.csv")
     page = visit(link + "&page=compare")
     expect(page.locator("#compare-verdict")).to_contain_text("so the groups differ")
@@ -42,7 +44,10 @@ def test_two_groups_are_told_apart_drawn_and_shared(visit, serve, tmp_path, seri
     page.get_by_label("Region", exact=True).last.select_option("eyes")
     expect(page.locator("#compare-verdict")).to_contain_text("no difference has been shown")
 
-    guest = visit(guest_link(link, {"page": "compare", "drawing": "map"}, columns=["diagnosis"]))
+    guest = visit(
+        guest_link(link, {"page": "compare", "drawing": "map"}, columns=["diagnosis"]),
+        ignore_https_errors=True,
+    )
     shows(guest, "Landmarks that differ")
     expect(guest.get_by_role("button", name="Match")).to_have_count(0)
     assert guest.evaluate("fetch('/api/compare/match').then(answer => answer.status)") == 404
@@ -52,7 +57,9 @@ def test_the_experiments_rank_a_path_that_the_user_has_drawn(visit, demo_link, s
     page = visit(demo_link + '&page=compare&section=experiments&label=sex&where={"age":["38.."]}')
     shows(page, "Synthetic")
     for label, then in (("Nose tip", "Start again"), ("Left mouth corner", "Add the path prn-chL")):
-        page.mouse.click(*on_screen(page, page.evaluate("label => faceatlas.stage.scene.names.indexOf(label)", label)))
+        page.mouse.click(
+            *on_screen(page, page.evaluate("label => faceatlas.stage.scene.names.indexOf(label)", label))
+        )
         expect(page.get_by_role("button", name=then)).to_be_visible()
     press(page, "Add the path prn-chL")
     shows(page, "Your paths")
@@ -79,8 +86,8 @@ def test_a_returning_patient_is_found_and_their_change_is_mapped(visit, demo_lin
     expect(page.locator("#compare .js-plotly-plot")).to_have_count(2)
     shows(page, "matches")
     assert not serious_findings(page)
-    page.get_by_label("Seek").select_option(label="S100")
-    expect(page.locator("#compare h2")).to_have_text("Who is S100?")
+    page.get_by_label("Seek").select_option(label="S100 (visit 1)")
+    expect(page.locator("#compare h2")).to_have_text("Who is S100 (visit 1)?")
     expect(page.locator("#compare-verdict")).to_contain_text("No match")
 
     press(page, "Change")

@@ -36,7 +36,9 @@ def test_the_demos_pictures_are_warped_averaged_and_rebuilt(visit, demo_link, se
     page = visit(f"{demo_link}&page=photos{FEW}")
     for section, slider, ends in (("Warp", 0, (0, 1)), ("Caricature", 0, (1, 3)), ("Eigenfaces", 0, (1, 15))):
         press(page, section)
-        expect(page.get_by_role("button", name=section, exact=True).last).to_have_attribute("aria-pressed", "true")
+        expect(page.get_by_role("button", name=section, exact=True).last).to_have_attribute(
+            "aria-pressed", "true"
+        )
         settled(page)
         seen = []
         for end in ends:
@@ -74,7 +76,9 @@ def test_photographs_become_a_3d_face_in_the_atlas(visit, serve, tmp_path, serio
     page.go_back()
     page.get_by_label("in mm").fill("61")
     page.get_by_label("Age in years").fill("22")
-    expect(page.get_by_text("Save as PLY")).to_have_attribute("href", "/api/solid/file?known=pupil-pupil&mm=61")
+    expect(page.get_by_text("Save as PLY")).to_have_attribute(
+        "href", "/api/solid/file?known=pupil-pupil&mm=61"
+    )
     with page.expect_download() as download:
         page.get_by_text("Save as PLY").click()
     download.value.save_as(tmp_path / "face.ply")

@@ -37,7 +37,9 @@ def scans(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scans")
     colours = np.uint8([225, 175, 150] - TEMPLATE.paint["lips"][:, None] * [40, 70, 50])
     for name, surface in zip(("anna", "bo", "cai"), posed(face_surfaces(weights(3))), strict=True):
-        trimesh.Trimesh(surface, TEMPLATE.triangles, vertex_colors=colours, process=False).export(folder / f"{name}.ply")
+        trimesh.Trimesh(surface, TEMPLATE.triangles, vertex_colors=colours, process=False).export(
+            folder / f"{name}.ply"
+        )
     trimesh.creation.icosphere(4, 90).export(folder / "ball.ply")
     import_files([folder], study := tmp_path_factory.mktemp("kept") / "study", remember=False)
     return study
@@ -87,19 +89,27 @@ def test_a_scans_point_is_dragged_undone_and_fitted_through(visit, serve, scans,
 
 def test_the_atlas_shows_the_original_scan_and_analyses_whole_surfaces(visit, serve, scans, serious_findings):
     atlas = Driver(visit(serve(scans) + "&pick=subject:anna&whole=true"))
-    fitted, first = atlas.vertices(), atlas.page.locator("#map").inner_text()
+    fitted = atlas.vertices()
     atlas.page.get_by_label("Original scan").check()
     atlas.ready()
     assert atlas.page.evaluate("faceatlas.stage.figures[0][0].layer.scan.colours.length")
     assert np.median(KDTree(atlas.vertices()).query(fitted)[0]) < 1.5
     assert not serious_findings(atlas.page)
     atlas.unfold("Filter and adjust")
-    with atlas.page.expect_response(lambda answer: "/api/component?dense=true" in answer.url) as answer:
-        atlas.page.get_by_label("Use the whole surface").check()
-    assert answer.value.ok and "(in use)" not in first
+    places = "document.querySelector('.scatter .flat').data.flatMap(trace => [...trace.x])"
+    by_landmarks = atlas.numbers(places)
+    atlas.page.get_by_label("Use the whole surface").check()
+    atlas.ready()
+    assert not np.array_equal(atlas.numbers(places), by_landmarks)
+    for view in ("clusters", "variation", "caricature", "heatmap"):
+        atlas.go(view=view, outlines=True)
+        assert atlas.state["dense"] and min(atlas.painted()) > 0.1
+        expect(atlas.page.locator("#atlas .problem")).to_have_count(0)
 
 
-def test_a_face_is_picked_in_a_photograph_and_another_is_marked_by_hand(visit, serve, tmp_path, serious_findings):
+def test_a_face_is_picked_in_a_photograph_and_another_is_marked_by_hand(
+    visit, serve, tmp_path, serious_findings
+):
     one, other = (portrait(each, CAMERA) for each in face_surfaces(weights(2)).astype(float))
     Image.fromarray(np.hstack([one, other])).save(tmp_path / "pair.png")
     Image.fromarray(one).save(tmp_path / "single.png")

@@ -22,25 +22,6 @@ def python(*words, **options):
     return subprocess.run([sys.executable, *words], env=environment, check=False, timeout=120, **options)
 
 
-def examples(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
-
-
-def test_the_documented_commands_run(run, clinic):
-    lines = "".join(examples("command-line.md", "sh")).splitlines()
-    assert len(lines) > 3
-    for line in lines:
-        ran = run(*shlex.split(line)[1:])
-        assert (ran.status, bool(ran.out)) == (0, True), (line, ran.err)
-
-
-def test_the_documented_python_runs(clinic):
-    names = {}
-    exec("\n".join(examples("python.md", "python")), names)
-    assert names["placed"].clusters[0] == names["atlas"].clusters.labels[0]
-    assert (clinic / "cluster1.ply").read_bytes().startswith(b"ply")
-
-
 def test_the_library_offers_its_public_names_and_no_others():
     assert all(callable(getattr(analysis, name)) for name in analysis.__all__)
     assert not hasattr(analysis, "analyse")

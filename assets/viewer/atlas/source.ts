@@ -77,6 +77,8 @@ export interface Face {
   sizeless: boolean;
   /** Whether their original scan can be shown. */
   scan?: boolean;
+  /** For a new patient, in place of the atlas's. */
+  notices?: string[];
 }
 
 export interface Measured {

@@ -45,8 +45,8 @@ export const face: View = {
       callipers: await callipers(context, own),
       named: surface || names.length > MOST_NAMED ? [] : named,
     });
-    const mm = context.atlas.mm && !found.sizeless;
-    return { scene: await developed(sceneOf(context, [{ layers: [layer], label: found.label }], { mm })) };
+    const about = { mm: context.atlas.mm && !found.sizeless, notices: found.notices ?? context.atlas.notices };
+    return { scene: await developed(sceneOf(context, [{ layers: [layer], label: found.label }], about)) };
   },
 };
 
