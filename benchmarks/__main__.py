@@ -1,6 +1,7 @@
 """Run every benchmark, or those named, and print a Markdown table. Fails if a target is missed."""
 
 import argparse
+import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -18,6 +19,8 @@ def main() -> bool:
     names = parser.parse_args().names or known
     if unknown := set(names) - set(known):
         parser.error(f"there is no benchmark called {', '.join(unknown)}")
+    # An installed program starts from bytecode.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     met = True
     for name in names:
         print(f"\n### {name}\n\n| What | Faceatlas | Peer | Target | Met |\n|---|---|---|---|---|")

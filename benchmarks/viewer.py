@@ -26,17 +26,19 @@ from benchmarks.scale import LANDMARK_CASE, write_faces
 
 READY = "#atlas[aria-busy=false]"
 CLICKS = 12
-# Notes the time from each press to the first draw call of a face: the scatter's markers are no triangles.
+# Notes the time from each press to the first draw call of another face. The scatter's markers are no triangles.
 WATCH = """
 localStorage.setItem("faceatlas-tour", "seen");
 window.delays = [];
-let pressed;
-addEventListener("pointerup", () => (pressed = performance.now()), true);
+let pressed, before;
+const shown = () => window.faceatlas?.stage.element.ariaLabel ?? Math.random();
+addEventListener("pointerup", () => ((pressed = performance.now()), (before = shown())), true);
 for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext])
   for (const [name, at] of [["drawElements", 1], ["drawArrays", 2]]) {
     const draw = prototype[name];
     prototype[name] = function (...given) {
-      if (pressed && given[0] === this.TRIANGLES && given[at] > 3000) delays.push(performance.now() - pressed), (pressed = 0);
+      if (pressed && given[0] === this.TRIANGLES && given[at] > 3000 && shown() !== before)
+        delays.push(performance.now() - pressed), (pressed = 0);
       return draw.apply(this, given);
     };
   }

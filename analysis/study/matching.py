@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
-from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
@@ -60,6 +59,9 @@ def beside_template(points: Points, matches: Mapping[int, str]) -> Points:
 
 def propose(points: Points, matches: Mapping[int, str]) -> dict[int, str]:
     """Landmarks for the points without a match, by position. The user has to check them."""
+    # Slow to import, and the dashboard should start quickly.
+    from scipy.optimize import linear_sum_assignment
+
     matches = _placed(points, matches)
     dims = points.shape[1]
     if len(matches) < FEWEST_LANDMARKS or not _fix_pose(list(matches.values())):

@@ -49,7 +49,7 @@ def reader(run, clinic):
     assert run("import", "faces.csv", "--metadata", "people.csv", "--study", "clinic").status == 0
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES))
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
 def test_the_commands_run(run, reader, page):
     for words in commands(page):
         if words[0] == "serve":
