@@ -88,6 +88,7 @@ def serving() -> Iterator[tuple[psutil.Process, str]]:
         subprocess.Popen(
             [sys.executable, "-m", "dashboard", "serve", *options],
             stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
             text=True,
             env=os.environ | {"FACEATLAS_HOME": home},
         ) as process,

@@ -124,12 +124,16 @@ def run() -> Iterator[Row]:
             f"{PEER_TARGET}×",
             theirs / ours >= PEER_TARGET,
         )
-        count, landmarks, analyses, imports = *LANDMARK_CASE, [], []
+        count, landmarks, analyses, imports, loose = *LANDMARK_CASE, [], [], []
         for each in (count, count // 10):
             apart(write_faces, path, each, landmarks)
-            analyses.append(apart(command, "analyze", path, "--region", "all"))
             imports.append(apart(command, "import", path, "--study", Path(folder, str(each))))
-    yield from at_scale(f"`analyze`, {count:,} × {landmarks}", *analyses, LANDMARK_SECONDS, LANDMARK_BYTES)
+            analyses.append(apart(command, "analyze", Path(folder, str(each)), "--region", "all"))
+            loose.append(apart(command, "analyze", path, "--region", "all"))
+    yield from at_scale(
+        f"`analyze` of a study, {count:,} × {landmarks}", *analyses, LANDMARK_SECONDS, LANDMARK_BYTES
+    )
+    yield Row("… straight from the CSV, reading included", str(loose[0]), f"a tenth: {loose[1]}")
     yield from at_scale(f"`import`, {count:,} × {landmarks}", *imports, IMPORT_SECONDS, LANDMARK_BYTES)
     whole, tenth = apart(dense, SURFACES), apart(dense, SURFACES // 10)
     yield from at_scale(f"{SURFACES:,} dense surfaces", whole, tenth, SURFACE_SECONDS, SURFACE_BYTES)

@@ -17,7 +17,7 @@ import numpy as np
 import plotly.graph_objects as go
 from cheroot.wsgi import Server
 from dash import Dash, Input, Output, dcc, html
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import BrowserContext, Page, sync_playwright
 
 from analysis.demo.cohort import demo_cohort
 from analysis.template import load_template
@@ -25,7 +25,7 @@ from benchmarks.measuring import Row, apart
 from benchmarks.scale import LANDMARK_CASE, write_faces
 
 READY = "#atlas[aria-busy=false]"
-CLICKS = 12
+CLICKS, PORT = 12, "8749"
 # Notes the time from each press to the first draw call of another face. The scatter's markers are no triangles.
 WATCH = """
 localStorage.setItem("faceatlas-tour", "seen");
@@ -75,8 +75,11 @@ BLENDS = """async () => {
 def run() -> Iterator[Row]:
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as home:
         path = os.environ.get("CHROMIUM") or shutil.which("chromium")
-        browser = playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
-        for when, target in (("first", 15), ("second", 4)):
+        # One profile and one port, as a user has, so that later starts find the scripts in the browser's cache.
+        browser = playwright.chromium.launch_persistent_context(
+            Path(home, "browser"), executable_path=path, args=["--enable-unsafe-swiftshader"]
+        )
+        for when, target in (("first", 15), ("second", 4), ("third", 4)):
             start = time.perf_counter()
             with _opened(browser, home, "demo") as (page, link):
                 seconds = time.perf_counter() - start
@@ -87,9 +90,12 @@ def run() -> Iterator[Row]:
                     f"{target} s",
                     seconds < target,
                 )
-                if when == "second":
+                if when == "first":
+                    yield _first_screen(page, "the demo")
+                if when == "third":
                     yield from _demo(browser, page, link)
         apart(write_faces, Path(home, "many.csv"), *LANDMARK_CASE)
+        browser.new_cdp_session(browser.pages[0]).send("Network.clearBrowserCache")
         with _opened(browser, home, str(Path(home, "many.csv"))) as (page, _):
             yield _first_screen(page, f"{LANDMARK_CASE[0]:,} people")
             yield Row("… a click there reaches the draw call", f"{_click_ms(page):.0f} ms")
@@ -106,8 +112,8 @@ def run() -> Iterator[Row]:
 
 
 @contextmanager
-def _opened(browser: Browser, home: str, source: str) -> Iterator[tuple[Page, str]]:
-    command = [sys.executable, "-m", "dashboard", "serve", source, "--no-browser", "--port", "0"]
+def _opened(browser: BrowserContext, home: str, source: str) -> Iterator[tuple[Page, str]]:
+    command = [sys.executable, "-m", "dashboard", "serve", source, "--no-browser", "--port", PORT]
     options = {
         "stdout": subprocess.PIPE,
         "stderr": subprocess.DEVNULL,
@@ -124,8 +130,7 @@ def _opened(browser: Browser, home: str, source: str) -> Iterator[tuple[Page, st
             server.terminate()
 
 
-def _demo(browser: Browser, page: Page, link: str) -> Iterator[Row]:
-    yield _first_screen(page, "the demo")
+def _demo(browser: BrowserContext, page: Page, link: str) -> Iterator[Row]:
     ours, peer = _click_ms(page), _peer_ms(browser)
     yield Row(
         "A click reaches the draw call",
@@ -176,7 +181,7 @@ def _click_ms(page: Page) -> float:
     return median(page.evaluate("delays"))
 
 
-def _peer_ms(browser: Browser) -> float:
+def _peer_ms(browser: BrowserContext) -> float:
     """The same mouth that the atlas shows."""
     template, surfaces, app = load_template(), demo_cohort().surfaces, Dash(__name__)
     used, triangles = np.unique(

@@ -49,7 +49,7 @@ def create_app(workspace: Workspace, network: Network) -> Dash:
         title="Faceatlas",
         update_title="",
         include_assets_files=False,
-        external_scripts=[urls["plotly.js"], urls["viewer.js"]],
+        external_scripts=[urls["viewer.js"], urls["plotly.js"]],
         external_stylesheets=[url for name, url in urls.items() if name.endswith(".css")],
         suppress_callback_exceptions=True,
         on_error=shell.report,

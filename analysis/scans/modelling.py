@@ -19,7 +19,7 @@ from analysis.scans.target import Target
 from analysis.template import load_template
 
 _APPROACH = ((8.0, 30.0), (5.0, 15.0), (3.0, 8.0), (2.0, 4.0))
-_ROUNDS = (((1.5, 1.2),) * 3, ((1.0, 0.3),) * 3)
+_ROUNDS = (((1.5, 1.2),) * 2, ((1.0, 0.3),) * 3)
 """Steps as (tolerance, SD of a gap) in mm. The network is consulted before each round."""
 
 # SDs in mm of a landmark: as the network names it, as compared by shape and by colour, and as a person gives it.

@@ -35,12 +35,14 @@ def wrap(target: Target, vertices: Points, given: Mapping[str, Points]) -> Point
     return _pinned(_unfolded(_pinned(vertices, given)), given)
 
 
-def folded(vertices: Points) -> Mask:
-    """(T,) the triangles of the visible skin that are bent back over a neighbour."""
-    pairs = _smooth_pairs()
-    normals = unit(area_normals(vertices, load_template().triangles))
-    bent = pairs[dots(normals[pairs[:, 0]], normals[pairs[:, 1]]) < _CREASE]
-    return np.bincount(bent.ravel(), minlength=len(normals)) > 0
+def folded(vertices: Points, near: Mask | None = None) -> Mask:
+    """(T,) the triangles of the visible skin that are bent back over a neighbour, or those `near` some vertices."""
+    pairs, triangles = _smooth_pairs(), load_template().triangles
+    if near is not None:
+        touched = np.logical_or.reduce(near[triangles.T])
+        pairs = pairs[np.logical_or(*touched[pairs.T])]
+    one, other = (unit(area_normals(vertices, triangles[side])) for side in pairs.T)
+    return np.bincount(pairs[dots(one, other) < _CREASE].ravel(), minlength=len(triangles)) > 0
 
 
 def _unfolded(vertices: Points) -> Points:
@@ -48,8 +50,9 @@ def _unfolded(vertices: Points) -> Points:
     template, edges = load_template(), _edges()
     average = sparse.diags_array(1 / edges.sum(axis=1)) @ edges
     displacement = vertices - template.vertices
+    near: Mask | None = None
     for attempt in range(30):
-        if not (bad := folded(template.vertices + displacement)).any():
+        if not (bad := folded(template.vertices + displacement, near)).any():
             break
         near = np.bincount(template.triangles[bad].ravel(), minlength=len(vertices)) > 0
         for _ in range(1 + attempt // 6):

@@ -14,6 +14,10 @@ MAX_ROUNDS = 200
 # Below this determinant at unit norm, cofactors lose digits to cancellation. Above it, eight steps suffice.
 FLAT = 1e-5
 NEWTON_STEPS = 10
+# Convergence is quadratic, so after a change this small the error is under 1e-12.
+LAST_STEP = 1e-6
+# A 3 x 3 matrix's rows and columns in the order 1, 2, 0, 1. Its 2 x 2 minors are then the cofactors.
+_WRAPPED = np.add.outer([3, 6, 0, 3], [1, 2, 0, 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,10 +124,11 @@ def _centred_rows(shapes: Shapes, scale: bool) -> tuple[Floats, Floats]:
 def _rotations(cross: Floats) -> tuple[Floats, Floats]:
     """For each matrix C, the proper rotation R that maximises trace(R'C), and that maximum."""
     rotation, settled = _polar(cross) if cross.shape[1] == 3 else (cross.copy(), np.zeros(len(cross), bool))
-    left, _, right = np.linalg.svd(cross[~settled])
-    # Where the best fit would mirror, give up the axis that matters least.
-    left[:, :, -1] *= np.sign(np.linalg.det(left @ right))[:, None]
-    rotation[~settled] = left @ right
+    if not settled.all():
+        left, _, right = np.linalg.svd(cross[~settled])
+        # Where the best fit would mirror, give up the axis that matters least.
+        left[:, :, -1] *= np.sign(np.linalg.det(left @ right))[:, None]
+        rotation[~settled] = left @ right
     return rotation, np.einsum("nij,nij->n", rotation, cross)
 
 
@@ -135,14 +140,13 @@ def _polar(cross: Floats) -> tuple[Floats, Mask]:
     matrix = np.ascontiguousarray(cross.transpose(1, 2, 0)) / np.maximum(_norms(cross), 1e-300)
     settled = np.ones(len(cross), dtype=bool)
     for _ in range(NEWTON_STEPS):
-        one, two = matrix[[1, 2, 0]], matrix[[2, 0, 1]]
-        cofactors = one[:, [1, 2, 0]] * two[:, [2, 0, 1]] - one[:, [2, 0, 1]] * two[:, [1, 2, 0]]
+        around = matrix.reshape(9, -1).take(_WRAPPED, axis=0)
+        cofactors = around[:3, :3] * around[1:, 1:] - around[:3, 1:] * around[1:, :3]
         determinant = (matrix[0] * cofactors[0]).sum(axis=0)
         settled &= determinant > FLAT
-        root = np.cbrt(np.where(settled, determinant, 1))
-        previous, matrix = matrix, (matrix / root + cofactors / root**2) * (settled / 2)
-        # Convergence is quadratic, so the error is now about the square of this change.
-        moving = np.abs(matrix - previous).max(axis=(0, 1)) > CONVERGED
+        shrink = settled / np.cbrt(np.where(settled, determinant, 1))
+        previous, matrix = matrix, (matrix + cofactors * shrink) * (shrink / 2)
+        moving = np.abs(matrix - previous).max(axis=(0, 1)) > LAST_STEP
         if not moving.any():
             break
     return np.ascontiguousarray(matrix.transpose(2, 0, 1)), settled & ~moving

@@ -1,5 +1,7 @@
 """`faceatlas serve`"""
 
+import ctypes
+import platform
 import sys
 import threading
 import time
@@ -22,6 +24,7 @@ from dashboard.share.network import Network
 from dashboard.workspace import Source, Workspace
 
 USUAL_HOURS = 8
+M_ARENA_MAX = -8
 IDENTIFIES = (
     "A 3D face identifies a person, even under a pseudonym, and whoever has this link can see and copy every "
     "face. --share-means-only shows no single person."
@@ -30,6 +33,7 @@ IDENTIFIES = (
 
 def run(options: Namespace) -> None:
     """Print the link, and answer until interrupted."""
+    _share_memory_between_threads()
     location = options.source if options.source == DEMO else str(Path(options.source).resolve())
     served = Source(location, options.metadata, options.scheme, options.units, options.norms)
     network, grant = _network(options), _grant(options)
@@ -55,6 +59,12 @@ def run(options: Namespace) -> None:
             server.serve()
     finally:
         server.stop()
+
+
+def _share_memory_between_threads() -> None:
+    """glibc gives threads heaps of their own and keeps what they free, so a class would swell the server."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
 
 
 def _grant(options: Namespace) -> Grant:

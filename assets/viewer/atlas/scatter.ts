@@ -3,7 +3,7 @@
 import { nothing, render, svg } from "lit-html";
 import type { Data, PlotlyHTMLElement, PlotSelectionEvent } from "plotly.js";
 import { CONFIG, scatterLayout, scatterTraces, scree } from "./charts";
-import { type Context, parsePick, pickedRow } from "./context";
+import { type Context, parsePick, pickedRow, faceAt } from "./context";
 import type { Component } from "./source";
 import { chooseComponent } from "./views/variation";
 
@@ -21,6 +21,7 @@ const NEAR = 9;
 const DRAG = 5;
 /** A pointer that is only passing over should not take the face away. */
 const DWELL = 350;
+const FETCH_AFTER = 60;
 const MOST_CORNERS = 60;
 
 const element = (className: string) => Object.assign(document.createElement("div"), { className });
@@ -204,6 +205,8 @@ export class Scatter {
       if (!found) stop();
       else if (roaming) this.roam(found.place);
       else if (!found.pick) timer = setTimeout(() => ((roaming = true), this.roam(found.place)), DWELL);
+      // A pointer that rests on a point is about to click it.
+      else timer = setTimeout(() => faceAt(this.context!, found.pick!).catch(() => {}), FETCH_AFTER);
     });
   }
 }
