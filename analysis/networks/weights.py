@@ -7,6 +7,7 @@ import sys
 import tempfile
 import tomllib
 import zipfile
+from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
 import platformdirs
@@ -52,6 +53,11 @@ def network_file(name: str) -> bytes:
 
 def ensure_networks() -> None:
     """Fetch the files now if need be. Call it before a batch, so that a failure is reported once."""
+    if find_spec("ai_edge_litert") is None:
+        raise NetworksUnavailable(
+            "Finding faces needs Google's LiteRT, which is not made for this kind of computer (a Mac with an "
+            "Intel processor). Import the scans or photographs on another one, and open that study here."
+        )
     for name in SHA256:
         network_file(name)
 
