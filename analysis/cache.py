@@ -110,7 +110,10 @@ class ResultCache:
 
 @contextmanager
 def _forgiving(folder: Path) -> Iterator[None]:
-    """Throws a faulty cache away. Damage and tampering can raise anything, and none of it may cost a result."""
+    """Throws a faulty cache away.
+
+    Damage and tampering can raise anything, and none of it may cost a result.
+    """
     try:
         yield
     except Exception as fault:

@@ -56,7 +56,8 @@ class Cohort:
     filled: Mask | None = None
     """(people, template vertices): the parts of `surfaces` that the scan lacks, and statistics must skip."""
     sizeless: Mask | None = None
-    """(people,): in a cohort in mm, those whose own size is unknown. They are scaled to the others' median."""
+    """(people,): in a cohort in mm, those whose own size is unknown. They are scaled to the others'
+    median."""
     originals: Originals | None = None
     reconstructed: Doubt | None = None
     synthetic: bool = False

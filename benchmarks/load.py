@@ -1,4 +1,5 @@
-"""A class of 30 guests on the demo, over loopback: the time to answer a selection, and the server's memory."""
+"""A class of 30 guests on the demo, over loopback: the time to answer a selection, and the server's
+memory."""
 
 import os
 import random

@@ -70,7 +70,8 @@ def _misses(found: Shapes, truth: Shapes) -> Shapes:
 
 
 def _drawn_heads() -> list[Row]:
-    """The model's landmarks follow other definitions than ours, which adds one offset to every head's error."""
+    """The model's landmarks follow other definitions than ours, which adds one offset to every head's
+    error."""
     template, names, rows = load_template(), builtin_schemes()["ibug68"].landmarks, []
     heads = draw_heads(30, SEED)
     truth = np.array([head.landmarks for head in heads])
@@ -112,7 +113,7 @@ def _smiles() -> Row:
         [np.linalg.norm(_misses([own] * len(people), neutral), axis=2).mean(axis=1) for own in smiling]
     )
     ratios = apart_by.diagonal() / np.where(np.eye(len(people), dtype=bool), np.inf, apart_by).min(axis=1)
-    ours = f"{(ratios < 1).sum()} of {len(people)}; at {ratios.min():.2f} to {ratios.max():.2f} of the next distance"
+    ours = f"{(ratios < 1).sum()} of {len(people)}, at most {ratios.max():.2f} of the next distance"
     return Row(
         "A face from smiles is nearest to its own from neutral views", ours, "", "all", (ratios < 1).all()
     )

@@ -78,7 +78,10 @@ def _accuracy() -> list[Row]:
 
 
 def _survival() -> list[Row]:
-    """The slope of the found difference from the typical face on the planted one. The scans have no colour."""
+    """The slope of the found difference from the typical face on the planted one.
+
+    The scans have no colour.
+    """
     template, rng, rows = load_template(), np.random.default_rng(SEED), []
 
     def landmarks(face: Points) -> Floats:

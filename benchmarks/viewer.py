@@ -1,4 +1,5 @@
-"""The dashboard in Chromium with software WebGL, beside a Dash callback that returns a Plotly Mesh3d figure."""
+"""The dashboard in Chromium with software WebGL, beside a Dash callback that returns a Plotly Mesh3d
+figure."""
 
 import os
 import shutil
@@ -26,7 +27,8 @@ from benchmarks.scale import LANDMARK_CASE, write_faces
 
 READY = "#atlas[aria-busy=false]"
 CLICKS, PORT = 12, "8749"
-# Notes the time from each press to the first draw call of another face. The scatter's markers are no triangles.
+# Notes the time from each press to the first draw call of another face. The scatter's markers are no
+# triangles.
 WATCH = """
 localStorage.setItem("faceatlas-tour", "seen");
 window.delays = [];
@@ -47,7 +49,8 @@ PLACES = """count => {
   const plot = [...document.querySelectorAll(".js-plotly-plot")].find((each) => each._fullLayout?.xaxis);
   const [{ left, top }, { xaxis, yaxis }] = [plot.getBoundingClientRect(), plot._fullLayout];
   const { x, y } = plot._fullData.toSorted((a, b) => b.x.length - a.x.length)[0];
-  return [...x].slice(0, count).map((_, at) => [left + xaxis._offset + xaxis.l2p(x[at]), top + yaxis._offset + yaxis.l2p(y[at])]);
+  return [...x].slice(0, count).map((_, at) =>
+    [left + xaxis._offset + xaxis.l2p(x[at]), top + yaxis._offset + yaxis.l2p(y[at])]);
 }"""
 FRAMES = """async () => {
   const times = [];
@@ -55,7 +58,7 @@ FRAMES = """async () => {
     await new Promise((next) => setTimeout(next, 150));
     const start = performance.now();
     faceatlas.store.set({ [faceatlas.store.state.page === "atlas" ? "morph" : "warp"]: (frame + 1) / 41 });
-    await new Promise((next) => Object.assign(new MessageChannel(), { go() { this.port1.onmessage = next; this.port2.postMessage(0); } }).go());
+    await scheduler.postTask(() => {});
     times.push(performance.now() - start);
   }
   return times;
@@ -75,7 +78,8 @@ BLENDS = """async () => {
 def run() -> Iterator[Row]:
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as home:
         path = os.environ.get("CHROMIUM") or shutil.which("chromium")
-        # One profile and one port, as a user has, so that later starts find the scripts in the browser's cache.
+        # One profile and one port, as a user has, so that later starts find the scripts in the browser's
+        # cache.
         browser = playwright.chromium.launch_persistent_context(
             Path(home, "browser"), executable_path=path, args=["--enable-unsafe-swiftshader"]
         )
@@ -106,7 +110,8 @@ def run() -> Iterator[Row]:
                 "rows => rows.scrollTo(0, rows.scrollHeight)"
             )
             page.wait_for_function(
-                "() => [...document.querySelectorAll('.ag-row')].some(row => row.getAttribute('row-index') > 90 && row.innerText.trim())"
+                "() => [...document.querySelectorAll('.ag-row')].some(row => "
+                "row.getAttribute('row-index') > 90 && row.innerText.trim())"
             )
             yield Row("… its table scrolls to further rows", f"{1000 * (time.perf_counter() - start):.0f} ms")
 

@@ -5,8 +5,10 @@ import logging
 import socket
 import ssl
 import sys
+from contextlib import suppress
 from typing import Any
 
+from cheroot.server import HTTPConnection
 from cheroot.ssl.builtin import BuiltinSSLAdapter
 from cheroot.wsgi import Server
 
@@ -20,9 +22,18 @@ CONNECTIONS = 256
 log = logging.getLogger(__name__)
 
 
+class Connection(HTTPConnection):
+    def close(self) -> None:
+        """Drops what is unsent. Python would try it again later, and print the failure."""
+        super().close()
+        with suppress(OSError):
+            self.wfile.close()
+
+
 class Listener(Server):
     """Listens once it is made, and answers once it has a `wsgi_app` and `serve` is called."""
 
+    ConnectionClass = Connection
     keep_alive_conn_limit = CONNECTIONS
 
     def __init__(self, address: str, port: int | None, usual: int, option: str) -> None:

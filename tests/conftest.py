@@ -1,8 +1,12 @@
 import os
+import threading
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from dashboard.server import THIS_COMPUTER, start
+from dashboard.workspace import Source, Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -22,3 +26,25 @@ def shared_data():
 def private_home(tmp_path_factory):
     """Keep the tests' caches and recent studies out of the user's own."""
     os.environ["FACEATLAS_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="module")
+def running():
+    """Start a real server on loopback. Its `link` is the owner's."""
+    servers = []
+
+    def run(location, network=THIS_COMPUTER, **options):
+        server, _ = start(Workspace(Source(str(location), **options)), 0, network)
+        threading.Thread(target=server.serve, daemon=True).start()
+        servers.append(server)
+        return server
+
+    yield run
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture(scope="module")
+def serve(running):
+    """The same, for those who want only the link."""
+    return lambda location, **options: running(location, **options).link

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from analysis.arrays import Floats, Indices, Mask
 from analysis.atlas.faces import Faces
 from analysis.compare.classification import SIGNIFICANT, shuffles_for
-from analysis.compare.groups import FOLDS
+from analysis.compare.groups import FOLDS, in_fixed_order
 from analysis.progress import Progress, untold
 from analysis.surface.mesh import skin_mesh
 from analysis.template import load_template
@@ -35,7 +35,7 @@ class Difference:
 
 def difference_map(faces: Faces, one: Indices, other: Indices, progress: Progress = untold) -> Difference:
     """Between the people in these two sets of rows. Estimated landmarks and filled holes are not counted."""
-    cohort, rows = faces.cohort, np.concatenate([one, other])
+    cohort, rows = faces.cohort, np.concatenate([in_fixed_order(faces.cohort, each) for each in (one, other)])
     second, skin = np.arange(len(rows)) >= len(one), load_template().skin
     mean = faces.group(rows).vertices if cohort.surfaces is not None else None
     if mean is None:

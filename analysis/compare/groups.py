@@ -11,6 +11,7 @@ from analysis.clinical.people import diagnosis_column
 from analysis.cohort import Cohort, Column
 from analysis.errors import InputError
 from analysis.quality.faults import listing
+from analysis.shape.procrustes import centroid_size
 from analysis.study.headings import Role, role
 
 FOLDS = 5
@@ -182,6 +183,11 @@ def _age_caution(cohort: Cohort, groups: Groups) -> list[str]:
         f"The groups' mean ages run from {means.min():.1f} to {means.max():.1f} years, "
         "so what tells them apart may be growth. Filter by age to check."
     ]
+
+
+def in_fixed_order(cohort: Cohort, rows: Indices) -> Indices:
+    """By size, so that shuffles depend on neither a file's order nor the ids, which guests see changed."""
+    return rows[np.argsort(centroid_size(cohort.points[rows]), kind="stable")]
 
 
 def stratified_folds(codes: Indices, count: int = FOLDS) -> Indices:

@@ -11,7 +11,7 @@ from analysis.arrays import Floats, Indices
 from analysis.cache import ResultCache
 from analysis.cohort import Cohort
 from analysis.compare.features import FEATURES, OF_SURFACE, Trial, distances, landmarks_in, paths_in
-from analysis.compare.groups import FOLDS, Groups, stratified_folds
+from analysis.compare.groups import FOLDS, Groups, in_fixed_order, stratified_folds
 from analysis.compare.histograms import BIN_COUNTS, Histograms, curvature_samples
 from analysis.compare.lda import Discriminant
 from analysis.compare.metrics import balanced_accuracy
@@ -38,8 +38,8 @@ class Subjects:
 
     @cached_property
     def rows(self) -> Indices:
-        """Their rows in the cohort, by id, so that the folds do not depend on the order of a file."""
-        return np.array(sorted(self.groups.rows, key=lambda row: self.cohort.ids[row]))
+        """Their rows in the cohort, in an order that the folds can rest on."""
+        return in_fixed_order(self.cohort, self.groups.rows)
 
     @cached_property
     def codes(self) -> Indices:

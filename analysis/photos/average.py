@@ -19,7 +19,8 @@ class Average:
     """The mean colours, on the album's average shape. Warp it to `landmarks` to see the group's own."""
     landmarks: Points
     spread: Floats
-    """(nodes,) the root mean square distance of each of the mesh's nodes from its mean, in the frame's pixels."""
+    """(nodes,) the root mean square distance of each of the mesh's nodes from its mean, in the frame's
+    pixels."""
     count: int
     """People, not counting their mirror images."""
 

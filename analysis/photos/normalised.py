@@ -39,7 +39,8 @@ class Normalised:
         return len(self.quantiles)
 
     def picture(self, at: int, equalise: bool = False) -> Pixels:
-        """Equalising gives the face the histogram that all have on average, so that none outweighs another."""
+        """Equalising gives the face the histogram that all have on average, so that none outweighs
+        another."""
         picture = Image.open(io.BytesIO(self.files[self.starts[at] : self.starts[at + 1]].tobytes()))
         if not equalise:
             return np.asarray(picture)
@@ -81,7 +82,10 @@ def each_picture(pictures: Normalised, chosen: Indices, mirror: bool, equalise: 
 
 
 def _face_mask(album: Album, shape: tuple[int, int]) -> Mask:
-    """The hull of the landmarks. Unnamed ones may lie on hair or neck, so they count only where few have names."""
+    """The hull of the landmarks.
+
+    Unnamed ones may lie on hair or neck, so they count only where few have names.
+    """
     named = np.array([name in load_catalogue() for name in album.cohort.landmarks])
     points = album.mesh.average[named if named.mean() > 0.25 else slice(None)] * shape[0] / HEIGHT
     try:

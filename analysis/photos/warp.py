@@ -69,7 +69,8 @@ def feature(names: Sequence[str], average: Points, region: str) -> Mask:
 
 
 def ink(picture: Pixels) -> Pixels:
-    """A pen drawing of a picture: dark where it is darker than its surroundings (a difference of Gaussians)."""
+    """A pen drawing of a picture: dark where it is darker than its surroundings (a difference of
+    Gaussians)."""
     light, width = np.log(picture.mean(axis=2) + 12), len(picture) / 650
     lines = ndimage.gaussian_filter(light, 1.8 * width) - ndimage.gaussian_filter(light, width)
     shade = 255 - 235 * np.tanh(np.maximum(lines - 0.006, 0) * 45)

@@ -29,7 +29,8 @@ _HEADER_BYTES = 2000
 @dataclass(frozen=True, eq=False)
 class Estimate:
     vertices: Points
-    """The neutral face on the template's mesh: in mm if a distance is `known`, or else at the template's size."""
+    """The neutral face on the template's mesh: in mm if a distance is `known`, or else at the
+    template's size."""
     colours: NDArray[np.uint8] | None = None
     known: str = ""
     """One of SIZE_DISTANCES."""

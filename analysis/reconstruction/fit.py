@@ -26,7 +26,8 @@ _DEPTH_SD = 3.0
 _FIRST_ROUND = 2.0
 """The SDs are so many times wider until the network has been shown the fit."""
 _AT_REST, _IN_USE, _SMILING = 0.02, 0.5, 2.0
-"""An expression's SD grows with its weight, so that most stay at rest and a smile is not put into the face."""
+"""An expression's SD grows with its weight, so that most stay at rest and a smile is not put into the
+face."""
 
 
 @dataclass(frozen=True, eq=False)

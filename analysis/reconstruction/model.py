@@ -24,7 +24,8 @@ _SMILE = {
     **{f"eye-{side}-slit": 0.6 for side in ("left", "right")},
     **{f"nose-{side}-dilatation": 1.5 for side in ("left", "right")},
 }
-"""A broad smile as one expression. Taken apart, each piece would pass more cheaply for a trait of the face."""
+"""A broad smile as one expression. Taken apart, each piece would pass more cheaply for a trait of the
+face."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """How far a fit can be trusted.
 
-A small distance between the surfaces proves little, since a template can slide over a face. So the verdict also
-rests on the network seeing a face, on its agreeing with the fit, and on the scan having the features at all.
+A small distance between the surfaces proves little, since a template can slide over a face. So the verdict
+also rests on the network seeing a face and agreeing with the fit, and on the scan having the features.
 """
 
 from collections.abc import Collection

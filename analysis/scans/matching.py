@@ -42,7 +42,8 @@ def match(target: Target, points: Points, normals: Points, tolerance: float) -> 
 
 @cache
 def exposure() -> Floats:
-    """(V,) 1 where a scanner sees the template's surface, and 0 inside the mouth and nose or behind the lids."""
+    """(V,) 1 where a scanner sees the template's surface, and 0 inside the mouth and nose or behind the
+    lids."""
     template = load_template()
     shade = template.paint["shade"]
     lids = template.region_weight["eyes"] > 0.9

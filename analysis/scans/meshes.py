@@ -19,7 +19,10 @@ _MOST_PARTS = 1000
 
 
 def read_mesh(path: Path, data: bytes) -> Scan:
-    """Every part of the file, in the world's frame. trimesh gets the bytes alone, so it opens no other file."""
+    """Every part of the file, in the world's frame.
+
+    trimesh gets the bytes alone, so it opens no other file.
+    """
     kind = path.suffix.lower()[1:]
     if not _whole(kind, data):
         raise InputError(f"{path.name}: the file is shorter than it says. It has been cut short.")

@@ -22,7 +22,8 @@ _APPROACH = ((8.0, 30.0), (5.0, 15.0), (3.0, 8.0), (2.0, 4.0))
 _ROUNDS = (((1.5, 1.2),) * 2, ((1.0, 0.3),) * 3)
 """Steps as (tolerance, SD of a gap) in mm. The network is consulted before each round."""
 
-# SDs in mm of a landmark: as the network names it, as compared by shape and by colour, and as a person gives it.
+# SDs in mm of a landmark: as the network names it, as compared by shape and by colour, and as a person gives
+# it.
 _NAMED_SD, _SHAPE_SD, _COLOUR_SD, _GIVEN_SD = 2.0, 1.5, 1.0, 0.15
 _VAGUE = ("brow", "sci", "os", "g", "pg", "sl", "mf", "alarNotch", "ridge", "n", "se")
 _TRUST = np.array([0.3 if name.startswith(_VAGUE) else 1.0 for name in SIGHTED])

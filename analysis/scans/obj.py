@@ -1,4 +1,7 @@
-"""Wavefront OBJ. trimesh's reader splits vertices at seams, takes a cut file for a whole one, and is slower."""
+"""Wavefront OBJ.
+
+trimesh's reader splits vertices at seams, takes a cut file for a whole one, and is slower.
+"""
 
 import re
 from dataclasses import dataclass

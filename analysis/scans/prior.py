@@ -1,4 +1,7 @@
-"""The faces that a fit expects. It is much wider than typical people are, so unusual ones keep their shape."""
+"""The faces that a fit expects.
+
+It is much wider than typical people are, so unusual ones keep their shape.
+"""
 
 from dataclasses import dataclass
 from functools import cache

@@ -54,7 +54,8 @@ def read_scan(path: Path) -> Scan:
 def _require_at_most(path: Path, count: int, limit: int, what: str) -> None:
     if count > limit:
         raise InputError(
-            f"{path.name}: the scan has more than the limit of {limit:,} {what}. Export it at a lower resolution."
+            f"{path.name}: the scan has more than the limit of {limit:,} {what}. Export it at "
+            "a lower resolution."
         )
 
 
@@ -94,7 +95,10 @@ def _parse(path: Path, data: bytes) -> Scan:
 
 
 def _read_points(name: str, data: bytes) -> Scan:
-    """A point a line, after any heading. Whole numbers from 0 to 255 in the next three columns are colours."""
+    """A point a line, after any heading.
+
+    Whole numbers from 0 to 255 in the next three columns are colours.
+    """
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") + b"\n"
     first = re.search(rb'(?m)^[ \t"]*[-+.\d][-+.\deE]*[ \t,;"]+[-+.\d]', data)
     data = data[first.start() :] if first else b"\n"

@@ -45,7 +45,8 @@ def as_colours(values: NDArray[Any]) -> Colours:
 
 
 def fans(sides: Indices) -> tuple[Triangles, Indices]:
-    """Triangles for polygons of so many sides, as places in their joint list of corners, and their polygons."""
+    """Triangles for polygons of so many sides, as places in their joint list of corners, and their
+    polygons."""
     counts = np.maximum(sides - 2, 0)
     polygon = np.repeat(np.arange(len(sides)), counts)
     first = (np.cumsum(sides) - sides)[polygon]

@@ -1,4 +1,5 @@
-"""The part of a scan that the template is fitted to: the face's outer surface, in the template's pose and size."""
+"""The part of a scan that the template is fitted to: the face's outer surface, in the template's pose
+and size."""
 
 from dataclasses import dataclass, replace
 
@@ -69,7 +70,10 @@ def _boxed(scan: Scan) -> Scan:
 
 
 def _outside(scene: Samples) -> Samples:
-    """Leaves out inner shells and the backs of eyeballs. A normal points to the cameras that see its sample."""
+    """Leaves out inner shells and the backs of eyeballs.
+
+    A normal points to the cameras that see its sample.
+    """
     votes, visible = np.zeros(len(scene.points), np.float32), np.zeros(len(scene.points), bool)
     for yaw, pitch in _SIDES:
         turn = turned(yaw, pitch)

@@ -20,7 +20,7 @@ _GREY = (190, 190, 190)
 def beside(scan: Path, written: str) -> Path | None:
     """The file that a scan refers to, if it is in the scan's folder or below.
 
-    Scanners write paths of the machine they ran on, often Windows, so the bare name is tried too, in any case.
+    Scanners write paths of their own machine, often Windows, so the bare name is tried too, in any case.
     """
     folder = scan.parent.resolve()
     path = PureWindowsPath(written.strip().strip('"'))

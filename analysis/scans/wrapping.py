@@ -18,7 +18,7 @@ from analysis.template import load_template
 
 _STEPS = ((12.0, 3.0), (12.0, 2.0), (1.0, 1.5), (1.0, 1.0), (1.0, 1.0))
 """(stiffness, tolerance in mm)"""
-_PIN_REACH = 7.0
+_PIN_REACH, _PINNINGS = 7.0, 4
 _CREASE = -0.3
 """The cosine between neighbouring triangles' normals below which a smooth part of the template has folded."""
 
@@ -32,11 +32,18 @@ def wrap(target: Target, vertices: Points, given: Mapping[str, Points]) -> Point
             np.column_stack([(trust * found.gap)[:, None] * found.direction, trust])
         )
         vertices = vertices + smooth[:, :3] / (smooth[:, 3:] + 0.03)
-    return _pinned(_unfolded(_pinned(vertices, given)), given)
+    # Points that crowd each other, as at the corners of the mouth, may allow only a near miss without a fold.
+    for _ in range(_PINNINGS if given else 1):
+        pinned = _pinned(vertices, given)
+        vertices = _unfolded(pinned)
+        if np.allclose(vertices, pinned):
+            break
+    return vertices
 
 
 def folded(vertices: Points, near: Mask | None = None) -> Mask:
-    """(T,) the triangles of the visible skin that are bent back over a neighbour, or those `near` some vertices."""
+    """(T,) the triangles of the visible skin that are bent back over a neighbour, or those `near` some
+    vertices."""
     pairs, triangles = _smooth_pairs(), load_template().triangles
     if near is not None:
         touched = np.logical_or.reduce(near[triangles.T])

@@ -19,7 +19,7 @@ NOBODY = (
     "Nobody here has two visits. Import a later set of landmarks or a later scan under the same id, "
     "with a visit or date column."
 )
-HOW = "The visits are laid over each other by the parts that moved least. Expression and placing error show too."
+HOW = "The visits are aligned by the parts that moved least. Expression and placing error show too."
 
 
 class Visits:

@@ -19,6 +19,7 @@ NO_GROUPS = (
 DEMO = (
     "These faces are generated, so the figures say nothing of real people and reproduce no published result."
 )
+PATTERNS = " Each pattern is simulated from listed signs, not a patient."
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,4 +60,4 @@ class Comparison:
         return chooser("Groups by", "label", {name: name for name in self.labels}, self.groups.label)
 
     def cautions(self, groups: Groups) -> list[str]:
-        return [*[DEMO] * self.cohort.synthetic, *groups.warnings]
+        return [*[DEMO + PATTERNS * (groups.label == "pattern")] * self.cohort.synthetic, *groups.warnings]

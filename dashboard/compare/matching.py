@@ -160,7 +160,8 @@ def _surveyed(survey: Survey) -> list[Component]:
         return [*parts, html.P("That can be tested once some people have a second visit or placement.")]
     named = {METHODS[name]: each for name, each in found.curves.items()}
     said = (
-        f"In {found.trials} leave-one-out trials by distance, {found.recognised:.0%} were matched to their own "
+        f"In {found.trials} leave-one-out trials by distance, {found.recognised:.0%} were "
+        "matched to their own "
         f"person. Had that person been absent, {found.false_matches:.0%} would have matched someone else."
     )
     ranks = {

@@ -1,4 +1,7 @@
-"""Results that take a while. A section asks for them as it is laid out, and is laid out again when they come."""
+"""Results that take a while.
+
+A section asks for them as it is laid out, and is laid out again when they come.
+"""
 
 from collections.abc import Hashable
 from functools import partial

@@ -85,7 +85,7 @@ def _body(view: View) -> Component | None:
         html.Div(form, className="form"),
         html.Div(actions, className="row"),
     ]
-    drawn = preview.report is not None and preview.report.prepared.usable.any()
+    drawn = preview.people is not None and preview.people.prepared.usable.any()
     face = stage(f"/api/data/preview?fresh={secrets.token_hex(4)}") if drawn else None
     return html.Div([html.Div(words), html.Div(face)], className="draft beside")
 

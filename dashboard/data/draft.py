@@ -76,6 +76,12 @@ class Preview:
     report: ImportReport | None = None
     problem: str = ""
 
+    @property
+    def people(self) -> ImportReport | None:
+        """The report, unless there are scans: landmarks that come with those are theirs, not other
+        people's."""
+        return None if self.scans else self.report
+
 
 @dataclass(frozen=True)
 class Imported:

@@ -1,11 +1,13 @@
 """What an import would do, in words, with the choices that it leaves open."""
 
 from collections import Counter
+from pathlib import PurePath
 
 import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
+from analysis.io.reading import Refusal
 from analysis.quality.faults import listing
 from analysis.study.importing import ImportReport
 from analysis.study.recognition import saved_schemes
@@ -28,7 +30,7 @@ CAPTURES = (
 def describe(preview: Preview) -> list[Component | None]:
     if preview.problem:
         return [html.P(preview.problem, className="caution", role="alert")]
-    told = [] if preview.report is None else findings(preview.report, preview.draft)
+    told = [] if preview.people is None else findings(preview.people, preview.draft)
     counts = ((preview.scans, "3D scan"), (preview.photos, "photograph"))
     if captures := " and ".join(counted(*count) for count in counts if count[0]):
         told += [html.H2(f"Also {captures}" if told else captures), html.P(CAPTURES)]
@@ -59,12 +61,20 @@ def findings(report: ImportReport, draft: Draft) -> list[Component | None]:
     return [
         html.H2(counted(report.people, "person", "people") + " in all" * bool(draft.into)),
         html.Dl([part for name, text in facts.items() for part in (html.Dt(name), html.Dd(text))]),
-        lines("Files that were not read", [draft.plainly(refusal.reason) for refusal in report.refused]),
+        lines("Files that were not read", [draft.plainly(_named(refusal)) for refusal in report.refused]),
         lines("Left out of the statistics", [each.reason for each in cohort.excluded]),
         lines("Ids in the table that no face has", report.unmatched_rows, opened=False),
         lines("Faces that the table lacks", report.unmatched_faces, opened=False),
         lines("Notes", notes, opened=len(notes) <= 4),
     ]
+
+
+def _named(refusal: Refusal) -> str:
+    return (
+        refusal.reason
+        if PurePath(refusal.source).name in refusal.reason
+        else f"{refusal.source}: {refusal.reason}"
+    )
 
 
 def _naming(report: ImportReport) -> str:

@@ -61,7 +61,8 @@ class Upload:
         self._temporary.cleanup()
 
     def receive(self, stream: IO[bytes]) -> None:
-        """Store a batch: a line of JSON with each piece's path, offset and size, then the pieces end to end."""
+        """Store a batch: a line of JSON with each piece's path, offset and size, then the pieces end to
+        end."""
         try:
             for name, start, size in json.loads(stream.readline(LONGEST_LIST)):
                 self._files_due -= start == 0

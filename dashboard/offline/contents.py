@@ -16,7 +16,8 @@ from dashboard.atlas.answers import Answers, MeansOnly
 
 MOST_PEOPLE = 2000
 MOST_COMPONENTS = 10
-# In mm, root mean square. Faces are stored as a few shared shapes, and come back within these of the originals.
+# In mm, root mean square. Faces are stored as a few shared shapes, and come back within these of the
+# originals.
 LEFT_OUT = 0.02
 STEP = 0.002
 

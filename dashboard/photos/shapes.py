@@ -38,7 +38,8 @@ def layout(view: View) -> Component:
         html.H2("Independent components of shape"),
         html.P(
             f"The first {len(items)} principal components, remixed so that knowing one tells as little as "
-            "possible about the others. A trait that only some people have tends to get a component of its own."
+            "possible about the others. A trait that only some people have tends to get a "
+            "component of its own."
         ),
         html.P(_verdict(found), className="" if found.distinct else "caution"),
         html.H3(f"At +{REACH} SD"),
@@ -73,7 +74,7 @@ def _verdict(found: Independent) -> str:
     if found.distinct >= len(found.kurtosis) - 1 and found.distinct:
         return "These components are well defined: the faces are not spread along them as a bell curve."
     if found.distinct:
-        return f"Only the first {found.distinct} clearly depart from a bell curve. The others are arbitrary mixtures."
+        return f"Only the first {found.distinct} clearly depart from a bell curve. The rest are arbitrary."
     return (
         "None of these clearly departs from a bell curve, so they may be arbitrary mixtures. "
         "Another sample of faces could give different ones."

@@ -1,4 +1,7 @@
-"""A capture as the stage shows it: upright and at the template's size. A photograph is a flat, textured scan."""
+"""A capture as the stage shows it: upright and at the template's size.
+
+A photograph is a flat, textured scan.
+"""
 
 from dataclasses import replace
 from functools import cache

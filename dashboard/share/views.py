@@ -14,7 +14,8 @@ from dashboard.share.rules import open_pages
 PLAIN = (
     "region", "k", "size", "adjust", "view", "whole", "marks", "camera", "x", "y", "z", "outlines", "measure",
     "compare", "one", "other", "morph", "pc", "show", "sd", "playing", "strength", "part", "arrows", "heat",
-    "triangles", "dense", "age", "sex", "tone", "original", "first", "second", "drawing", "features", "zone", "bend",
+    "triangles", "dense", "age", "sex", "tone", "original", "first", "second",
+    "drawing", "features", "zone", "bend",
 )
 # fmt: on
 SELECTIONS = ("pick", "from")

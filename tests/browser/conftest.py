@@ -2,14 +2,10 @@
 
 import os
 import shutil
-import threading
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-
-from dashboard.server import start
-from dashboard.workspace import Source, Workspace
 
 # Software rendering on a busy machine is slow, and no test here measures time.
 PATIENCE_MS = 60_000
@@ -31,23 +27,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
-@pytest.fixture(scope="session")
-def serve():
-    """Start a server on a source, and return the owner's link."""
-    servers = []
-
-    def run(location, **options):
-        server, link = start(Workspace(Source(str(location), **options)), 0)
-        threading.Thread(target=server.serve, daemon=True).start()
-        servers.append(server)
-        return link
-
-    yield run
-    for server in servers:
-        server.stop()
-
-
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def demo_link(serve):
     return serve("demo")
 

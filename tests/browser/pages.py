@@ -9,7 +9,7 @@ def press(page, name):
 
 def drop(page, *paths):
     """A drag from the file manager, which lets the page walk through folders."""
-    expect(page.get_by_text("Choose", exact=False).first).to_be_visible()
+    expect(page.locator(".drop .picker").first).to_be_visible()
     session = page.context.new_cdp_session(page)
     data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
     for step in ("dragEnter", "dragOver", "drop"):

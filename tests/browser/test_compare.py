@@ -73,7 +73,8 @@ def test_the_experiments_rank_a_path_that_the_user_has_drawn(visit, demo_link, s
     press(page, "Shape index")
     shows(page, "Shape index from")
     values = page.evaluate("""() => {
-        const { layer: { values }, vertices } = faceatlas.stage.figures[0][0], depths = vertices.filter((_, at) => at % 3 === 2);
+        const { layer: { values }, vertices } = faceatlas.stage.figures[0][0];
+        const depths = vertices.filter((_, at) => at % 3 === 2);
         return [values[depths.indexOf(Math.max(...depths))], Math.min(...values)];
     }""")
     assert np.allclose(values, [1, -1], atol=0.25)

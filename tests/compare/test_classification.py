@@ -75,10 +75,10 @@ def test_p_values_are_honest_when_there_is_no_difference():
     assert (p_values <= 0.05).mean() < 0.12 and 0.4 < p_values.mean() < 0.62
 
 
-def test_the_result_depends_on_neither_row_order_nor_pose():
+def test_the_result_depends_on_neither_row_order_nor_ids_nor_pose():
     cohort = longer_philtrum(40, 2.0)
     order = np.random.default_rng(0).permutation(40)
-    other = replace(cohort, points=posed(cohort.points)).subset(order)
+    other = replace(cohort, points=posed(cohort.points), ids=cohort.ids[::-1]).subset(order)
     one, another = (classify(each, groups_of(each, "group")) for each in (cohort, other))
     assert another.scores == pytest.approx(one.scores[order], abs=0.01)
     assert one.p_value == another.p_value

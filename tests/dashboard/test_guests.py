@@ -75,7 +75,10 @@ def callbacks(server):
 
 
 def everything(server, client, person, asked):
-    """Good requests, and bad ones for their error messages. None holds a planted word that could be echoed."""
+    """Good requests, and bad ones for their error messages.
+
+    None holds a planted word that could be echoed.
+    """
     queries = [
         {"pick": f"subject:{person}", "name": "twin"},
         {"pick": f"subject:{person}", "name": "age", "heat": "signature", "topic": "group:x"},

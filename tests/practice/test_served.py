@@ -1,6 +1,5 @@
 """Practice as the server gives it, without a browser."""
 
-import threading
 from dataclasses import replace
 
 import numpy as np
@@ -8,28 +7,11 @@ import pytest
 
 from analysis.practice.questions import Kind
 from dashboard.practice.sitting import Sitting
-from dashboard.server import start
-from dashboard.workspace import Source, Workspace
 from tests.browser.teaching import write_clinic
 from tests.dashboard.visiting import Client, guest_link
 from tests.study.synthetic import NUMBERS, write_long
 
 SHOWS = ("callipers", "heatmap", "caricature", "question")
-
-
-@pytest.fixture(scope="module")
-def serve():
-    servers = []
-
-    def run(path, **options):
-        server, link = start(Workspace(Source(str(path), **options)), 0)
-        threading.Thread(target=server.serve, daemon=True).start()
-        servers.append(server)
-        return link
-
-    yield run
-    for server in servers:
-        server.stop()
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,9 @@ from analysis.scans.samples import with_triangles
 from analysis.scans.scan import Scan
 from analysis.scans.wrapping import folded
 from analysis.template import load_template
+from analysis.template.schemes import builtin_schemes
 from benchmarks.subjects import scans
+from benchmarks.subjects.heads import draw_heads
 from benchmarks.subjects.scans import JUDGED, LIPS
 
 
@@ -77,6 +79,14 @@ def test_a_spoiled_scan_is_either_right_or_not_called_good(shared_data):
             fit = fit_scan(known.scan)
             assert (fit.verdict == "good") == (known.name == "wide open mouth"), known.name
             assert fit.reason if fit.verdict != "good" else errors(fit, known.truth).max() < 10
+
+
+def test_a_full_set_of_given_landmarks_is_kept_without_a_fold(shared_data):
+    (drawn,), names = draw_heads(1, 0), builtin_schemes()["ibug68"].landmarks
+    fit = fit_scan(Scan(drawn.vertices, drawn.triangles), dict(zip(names, drawn.landmarks, strict=True)))
+    assert fit.verdict == "good" and not folded(fit.vertices).any()
+    assert np.array_equal(fit.points[[fit.names.index(name) for name in names]], drawn.landmarks)
+    assert np.linalg.norm(load_template().locate(names, fit.vertices) - drawn.landmarks, axis=1).max() < 1.5
 
 
 def test_a_few_clicks_start_a_scan_that_fails_alone(head):

@@ -44,6 +44,7 @@ def without_strays(parts: list[Part], incoming: Material, folder: Path) -> tuple
 def stray_warnings(names: Sequence[str]) -> list[str]:
     said = (
         f"These landmarks match no scan, and were not imported: {listing(names)}. "
-        "To use them, give them their scan's name, as in anna_landmarks.csv for anna.obj, and import them again."
+        "To use them, give them their scan's name, as in anna_landmarks.csv for "
+        "anna.obj, and import them again."
     )
     return [said] if names else []

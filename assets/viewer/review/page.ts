@@ -13,6 +13,8 @@ import { followDrags } from "./dragging";
 import { type Marks, neediest, placed, type Queue } from "./marks";
 import { queueList, tools } from "./notes";
 
+/** It shows on clay, and on light and dark skin. */
+const INK = "#00b4e6";
 const OBSERVER = "faceatlas-observer";
 
 export class ReviewPage {
@@ -120,6 +122,7 @@ export class ReviewPage {
     const shown = (at: number) => placed(marks, at) && (desk.all || marks.landmarks[at].main || at === desk.chosen);
     const layer: Layer = {
       scan,
+      ink: INK,
       landmarks: [marks.points],
       points: [...marks.landmarks.keys()].filter(shown),
       named: shown(desk.chosen) ? [[desk.chosen, ""]] : [],
