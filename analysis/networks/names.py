@@ -73,8 +73,9 @@ NETWORK_POINTS: dict[str, list[int]] = _MIDLINE | {
 
 NAMES = tuple(NETWORK_POINTS)
 """The landmarks that the network gives. Those called contour follow the outline, so they slide with pose."""
+_SHARES = np.array([np.bincount(rows, minlength=468) / len(rows) for rows in NETWORK_POINTS.values()])
 
 
 def named_points(points: Floats) -> Floats:
     """(..., NAMES, D) from the network's (..., 468, D)."""
-    return np.stack([points[..., rows, :].mean(-2) for rows in NETWORK_POINTS.values()], axis=-2)
+    return np.asarray(_SHARES @ points)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from analysis.scans.sighting import SIGHTED, Sighting
 from analysis.scans.target import Target
 from analysis.template import load_template
 
-_APPROACH = ((8.0, 30.0), (5.0, 15.0), (3.0, 8.0), (2.0, 4.0))
+_APPROACH = ((8.0, 30.0), (4.0, 10.0), (2.0, 4.0))
 _ROUNDS = (((1.5, 1.2),) * 2, ((1.0, 0.3),) * 3)
 """Steps as (tolerance, SD of a gap) in mm. The network is consulted before each round."""
 
@@ -117,6 +117,7 @@ def _solve(pulls: list[_Pull]) -> Floats:
     return np.asarray(cho_solve(cho_factor(normal, check_finite=False), right, check_finite=False), float)
 
 
+@lru_cache(maxsize=8)
 def _landmark_basis(names: tuple[str, ...]) -> Floats:
     ends, shares = load_template().anchors(names)
     return np.asarray(np.einsum("kcdm,kc->kdm", load_prior().basis[ends], shares))

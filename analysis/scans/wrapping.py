@@ -16,7 +16,7 @@ from analysis.scans.samples import area_normals, dots, unit
 from analysis.scans.target import Target
 from analysis.template import load_template
 
-_STEPS = ((12.0, 3.0), (12.0, 2.0), (1.0, 1.5), (1.0, 1.0), (1.0, 1.0))
+_STEPS = ((12.0, 3.0), (12.0, 2.0), (1.0, 1.5), (1.0, 1.0))
 """(stiffness, tolerance in mm)"""
 _PIN_REACH, _PINNINGS = 7.0, 4
 _CREASE = -0.3
