@@ -28,6 +28,7 @@ THEME = {
     "primaryColor": "cyan",
     "primaryShade": 9,
     "defaultRadius": "md",
+    "components": {"Notification": {"defaultProps": {"closeButtonProps": {"aria-label": "Close"}}}},
 }
 
 

@@ -60,7 +60,7 @@ def test_a_new_patient_lands_on_their_twin_and_changes_nothing(atlas, tmp_path):
     dots = page.evaluate(f"{traces}.slice(0, -1).map(trace => [trace.x, trace.y])")
     twin = Rotation.from_euler("xy", [40, 70], degrees=True).apply(clinic_faces()[7]) + 30
     atlas.unfold("Place a new patient")
-    chooser = page.get_by_label("A new patient's landmark file")
+    chooser = page.get_by_label("A new patient's files")
     chooser.set_input_files(
         {"name": "Søren 患者.csv", "mimeType": "text/csv", "buffer": b"just,words\nno,points\n"}
     )

@@ -19,7 +19,7 @@ def keep(page, name, note, **view):
     expect(dialog).to_have_count(0)
 
 
-def shows(page, **view):
+def shows(page, /, **view):
     page.wait_for_function(
         "view => Object.keys(view).every(f => faceatlas.store.state[f] === view[f])", arg=view
     )

@@ -11,6 +11,7 @@ from analysis.compare.features import FEATURES, Trial
 from analysis.compare.groups import groupings, groups_of
 from analysis.compare.validation import Fold, cross_validate, gather_subjects
 from analysis.errors import InputError
+from analysis.shape.procrustes import centroid_size
 from analysis.surface.paths import face_paths
 from analysis.template import load_template
 from tests.compare.cohorts import deeper_philtrum, labelled, longer_philtrum
@@ -47,6 +48,8 @@ def test_nothing_is_learned_from_the_people_who_are_tested(philtra):
     training, held = np.flatnonzero(philtra.folds != 0), philtra.rows[philtra.folds == 0]
     points, principal = philtra.cohort.points.copy(), philtra.measured.principal.copy()
     points[held] *= [1, 1.5, 1]
+    # Sizes set the order of the rows, which must stay the same here.
+    points[held] *= (centroid_size(philtra.cohort.points) / centroid_size(points))[held, None, None]
     principal[held] *= 3
     other = replace(
         philtra,
@@ -59,7 +62,7 @@ def test_nothing_is_learned_from_the_people_who_are_tested(philtra):
 
 def test_shuffled_labels_give_chance_even_with_many_features(philtra):
     rng, trial, accuracies = np.random.default_rng(0), Trial(("curvature",), "upper-lip"), []
-    for _ in range(40):
+    for _ in range(160):
         shuffled = replace(
             philtra, groups=replace(philtra.groups, codes=rng.permutation(philtra.groups.codes))
         )

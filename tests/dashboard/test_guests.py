@@ -104,6 +104,9 @@ def test_the_search_finds_the_planted_words_in_what_the_owner_gets(server):
     owner = Client(server.link)
     found = everything(server, owner, IDS[0], [("GET", "/api/atlas"), ("GET", "/api/notes")])
     found.append(open_page(server, owner, page="data"))
+    found += [
+        call(owner, output, each, {}) for output, each in callbacks(server).items() if "study.data" in output
+    ]
     assert planted_in(found) >= PLANTED.keys() - {"ocelot"}
 
 
@@ -159,7 +162,7 @@ def test_a_guest_is_refused_everything_that_is_not_theirs(server, clinic):
         for method, path in routes(server)
         if not path.startswith(theirs) and guest.send(method, path).text != OWNER_ONLY
     }
-    atlas = "template atlas verdict component column outlines face notes caricature heatmap"
+    atlas = "template atlas verdict component column outlines face scan notes caricature heatmap"
     frame = ["/", "/_dash-layout", "/_dash-dependencies"]
     assert answered == {("GET", path) for path in frame + [f"/api/{name}" for name in atlas.split()]}
 

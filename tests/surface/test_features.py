@@ -60,13 +60,13 @@ def test_a_real_scan_gives_the_same_features_on_another_mesh(shared_data):
     scan = trimesh.load(shared_data / "scan_shape_stats_hm" / "HM.obj", process=False, skip_materials=True)
     original = checked(scan.vertices, scan.faces)
     tip = original.vertices[original.vertices[:, 2].argmax()]
-    offsets = [[0, 45], [0, 0], [-22, 20], [22, 20], [-35, -5], [-28, -40], [-12, -22], [12, -22]]
+    offsets = [[0, 45], [0, 0], [-22, 20], [22, 20], [-35, -5], [-30, -50], [-12, -22], [12, -22]]
     stops = KDTree(original.vertices[:, :2]).query(tip[:2] + offsets)[1]
     # New vertices at the middle of every triangle, joined afresh as seen on a cylinder round the head.
     points = np.vstack([original.vertices[stops], original.vertices[scan.faces].mean(axis=1)])
     x, y, z = (points - tip + [0, 0, 70]).T
     flat = np.c_[70 * np.arctan2(x, z), y + 0.5 * (z - 70)]
-    near = (np.abs(flat[:, 0]) < 60) & (np.abs(y) < 62)
+    near = (np.abs(flat[:, 0]) < 68) & (np.abs(y) < 62)
     assert near[:8].all()
     other = checked(points[near], Delaunay(flat[near]).simplices)
 

@@ -75,6 +75,8 @@ export class ReviewPage {
     const scan = same ? open.scan : await load<Scan>(this.url("original", key));
     await developed({ panels: [{ layers: [{ scan }] }], crop: "all" });
     if (open?.key !== key) this.desk.chosen = neediest(marks);
+    // Points may have been moved since this answer was asked for.
+    if (same && this.waiting > 1) marks.points = open.marks.points;
     this.open = { key, marks, scan };
     for (const entry of this.queue!.captures) if (entry.key === key) entry.status = marks.status;
   }
