@@ -74,11 +74,11 @@ def test_spikes_and_loose_pieces_do_no_harm_and_a_hole_is_not_measured(head):
 
 
 def test_a_spoiled_scan_is_either_right_or_not_called_good(shared_data):
+    expected = {"open mouth": True, "smile": True, "half a face": False, "covered mouth": False}
     for known in scans.spoiled(1, 0):
-        if known.name in ("wide open mouth", "half a face", "covered mouth"):
-            fit = fit_scan(known.scan)
-            assert (fit.verdict == "good") == (known.name == "wide open mouth"), known.name
-            assert fit.reason if fit.verdict != "good" else errors(fit, known.truth).max() < 10
+        fit = fit_scan(known.scan)
+        assert (fit.verdict == "good") == expected.get(known.name, fit.verdict == "good"), known.name
+        assert fit.reason if fit.verdict != "good" else errors(fit, known.truth).max() < 10
 
 
 def test_a_full_set_of_given_landmarks_is_kept_without_a_fold(shared_data):
