@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from analysis.arrays import Floats, Points
 from analysis.errors import InputError
@@ -36,14 +35,8 @@ class Originals:
     def has(self, person: str, medium: Medium) -> bool:
         return person in self.by_id and self.by_id[person].medium == medium
 
-    def photo(self, person: str) -> NDArray[np.uint8]:
-        """The upright picture, as (rows, columns, RGB)."""
-        from analysis.photos.read import read_photo
-
-        return read_photo(self._of(person, "photo").path)
-
     def pixels(self, person: str, points: Points) -> Points:
-        """Where this person's 2D points of the cohort lie on `photo`: x to the right and y down."""
+        """Where this person's 2D points of the cohort lie on their photograph: x to the right and y down."""
         transform = self._of(person, "photo").transform
         return np.asarray(points @ transform[:-1] + transform[-1])
 

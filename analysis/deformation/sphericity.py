@@ -52,12 +52,6 @@ def strain(reference: Points, target: Points, triangles: Triangles) -> Strain:
     return Strain((total + difference) / 2, np.maximum(total - difference, 0) / 2, moved, area)
 
 
-def stretch_ratio(sphericity: Floats) -> Floats:
-    """The ratio of the two stretches that gives this sphericity: 1.1 for 0.9989."""
-    score = np.clip(sphericity, 1e-6, 1)
-    return np.asarray(((1 + np.sqrt(1 - score**2)) / score) ** 2)
-
-
 def _metric(points: Points, triangles: Triangles) -> tuple[Floats, Floats, Floats]:
     one, two = (points[triangles[:, corner]] - points[triangles[:, 0]] for corner in (1, 2))
     return (one * one).sum(axis=1), (one * two).sum(axis=1), (two * two).sum(axis=1)

@@ -46,7 +46,6 @@ class Evidence:
     """The least stable group's mean Jaccard overlap, 0 to 1; with one group, the least stable cluster's."""
     valley: float
     """Density between the least distinct two groups over the density inside them; 1 if there is no valley."""
-    smallest: int
     groups: Indices
     """For each cluster, the first cluster of its group, or ODD if it is too small to judge."""
 
@@ -77,7 +76,7 @@ def weigh_evidence(scores: Floats, k: int, labels: Indices | None = None) -> Evi
     stability = _stability(sample, drawn, groups if _count(groups) > 1 else np.arange(k))
     if stability < STABLE or (separation < SEPARATED and valley.chance > CERTAIN):
         groups = np.where(groups == ODD, ODD, 0)
-    return Evidence(k, gap, separation, stability, valley.depth, int(np.bincount(labels).min()), groups)
+    return Evidence(k, gap, separation, stability, valley.depth, groups)
 
 
 def suggest_k(scores: Floats) -> Suggestion:

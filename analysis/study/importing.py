@@ -51,8 +51,6 @@ class ImportReport:
     """For each scan or photograph of this import, new or not. One that could not be read has failed."""
     all_failed: bool = False
     """True if they all did, and nothing else came with them."""
-    unmatched_files: tuple[str, ...] = ()
-    """Landmarks that belong to no scan and cannot stand beside the scans' own. They were not stored."""
 
     @property
     def people(self) -> int:
@@ -242,7 +240,6 @@ def _store_with_captures(
         replaced=frozenset().union(*(each.replaced for each in reports)),
         captures=tuple(outcome.verdicts),
         all_failed=set(outcome.verdicts) == {"failed"} and not (flat or rest),
-        unmatched_files=unmatched,
     )
 
 

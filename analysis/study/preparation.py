@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.arrays import Mask, Shapes
+from analysis.arrays import Indices, Mask, Shapes
 from analysis.cohort import Cohort, Exclusion
 from analysis.quality.check import FEWEST_PEOPLE, check
 from analysis.quality.faults import (
@@ -116,8 +116,26 @@ def prepare(material: Material, atlas: Cohort | None = None) -> Prepared:
         excluded=excluded,
         warnings=(*observations.warnings, *people.warnings, *notes),
     )
-    cohort = with_originals(cohort, observations.keys[people.first], material)
+    cohort = with_originals(
+        cohort, _keys_of_originals(observations, people.first, findings, material), material
+    )
     return Prepared(cohort, observations, findings, points, usable, result.reference, material)
+
+
+def _keys_of_originals(
+    observations: Observations, rows: Indices, findings: Sequence[Finding], material: Material
+) -> Indices:
+    """Where landmarks came twice, in a table and in a picture's own file, the kept ones get the picture."""
+    keys, points = observations.keys[rows], observations.points
+    twins = {
+        points[finding.row].tobytes(): finding.key
+        for finding in findings
+        if finding.key in material.captures and Kind.DUPLICATE in (fault.kind for fault in finding.faults)
+    }
+    for at, row in enumerate(rows if twins else ()):
+        if keys[at] not in material.captures:
+            keys[at] = twins.get(points[row].tobytes(), keys[at])
+    return keys
 
 
 def _atlas_reference(atlas: Cohort, observations: Observations) -> Reference | None:

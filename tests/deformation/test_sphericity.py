@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from analysis.deformation.heatmap import landmark_heatmap, surface_heatmap, surface_parts
-from analysis.deformation.sphericity import strain, stretch_ratio
+from analysis.deformation.sphericity import strain
 from analysis.deformation.triangulation import triangulate
 from analysis.template import load_template
 from analysis.template.catalogue import load_catalogue
@@ -18,7 +18,6 @@ CORNERS = np.array([[0.0, 0], [3, 0.5], [1, 2]])
 def test_a_stretch_of_a_tenth_scores_0_9989():
     change = strain(CORNERS, CORNERS * [1.1, 1], ONE)
     assert change.sphericity[0] == pytest.approx(0.9989, abs=5e-5)
-    assert stretch_ratio(change.sphericity)[0] == pytest.approx(1.1)
     assert change.area_change[0] == pytest.approx(10)
 
 

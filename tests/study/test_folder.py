@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from analysis.errors import InputError
+from analysis.photos.read import read_photo
 from analysis.quality.faults import Decision, Kind
 from analysis.study.captures.editing import review_queue
 from analysis.study.database import FILE_NAME, FORMAT_VERSION
@@ -311,7 +312,7 @@ def test_a_stored_version_1_scan_or_photograph_opens_whole(folder, medium, corne
     point = cohort.points[0, cohort.landmarks.index("chL")]
     if medium == "photo":
         assert np.allclose(cohort.originals.pixels("synthetic", point), corner)
-        assert cohort.originals.photo("synthetic").shape == (300, 240, 3)
+        assert read_photo(cohort.originals.by_id["synthetic"].path).shape == (300, 240, 3)
     else:
         assert np.allclose(point, corner)
         assert np.allclose(cohort.surfaces[0, 100], (-17.74, -4.19, -12.84), atol=0.01)

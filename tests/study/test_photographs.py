@@ -116,3 +116,13 @@ def test_another_picture_under_a_stored_name_is_another_person(tmp_path, drawn):
         folder = save(tmp_path / str(number), IMG_1=drawn[0][number])
         report = import_files([folder], tmp_path / "study", jobs=1)
     assert report.prepared.cohort.ids == ("IMG_1", "IMG_1 (2)")
+
+
+def test_landmarks_that_come_twice_under_two_ids_keep_their_picture(tmp_path, drawn):
+    pictures, truth = drawn
+    save(folder := tmp_path / "clinic", anna_front=pictures[0], bo_front=pictures[1], cai_front=pictures[2])
+    write_long(folder / "a table.csv", truth, ids=["A1", "B2", "C3"])
+    write_long(folder / "by picture.csv", truth, ids=["anna_front", "bo_front", "cai_front"])
+    cohort = import_files([folder], tmp_path / "study", jobs=1).prepared.cohort
+    assert cohort.ids == ("A1", "B2", "C3")
+    assert np.allclose(on_picture(cohort, "B2", "chL"), truth[1, NAMES.index("chL")])

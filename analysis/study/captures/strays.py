@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from analysis.quality.faults import Decision, Kind, listing
 from analysis.study import store
@@ -34,7 +34,8 @@ def without_strays(parts: list[Part], incoming: Material, folder: Path) -> tuple
         rows = [row for row, key in enumerate(tried.keys.tolist()) if key in unusable]
         source = part.block.source
         if len(rows) == len(part.keys):
-            names.append(source)
+            # Files of one subject each have been merged, and then go by their folder's name.
+            names += [source] if PurePath(source).suffix else part.block.ids
         else:
             kept.append(part.without(set(part.keys[rows].tolist())))
             names += [f"{part.block.ids[row]} in {source}" for row in rows]
