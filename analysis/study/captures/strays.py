@@ -29,7 +29,7 @@ def without_strays(parts: list[Part], incoming: Material, folder: Path) -> tuple
         if Decision.REPAIR not in finding.choices
         and any(fault.kind in (Kind.COUNT, Kind.MISSING) for fault in finding.faults)
     }
-    kept, names = [], []
+    kept, names = [], list[str]()
     for part, tried in zip(parts, trial.parts[len(stored.parts) :], strict=True):
         rows = [row for row, key in enumerate(tried.keys.tolist()) if key in unusable]
         source = part.block.source
