@@ -91,14 +91,6 @@ def _runs(first: Indices, length: Indices) -> tuple[Indices, Indices]:
     return run, np.arange(len(run)) + (first - np.cumsum(length) + length)[run]
 
 
-def vertex_normals(vertices: Points, triangles: Triangles) -> Points:
-    """(vertices, 3) unit normals, weighted by area. Zero at a vertex that no triangle uses."""
-    a, b, c = vertices[triangles.T]
-    facing = np.repeat(np.cross(b - a, c - a), 3, axis=0)
-    sums = np.column_stack([np.bincount(triangles.ravel(), axis, len(vertices)) for axis in facing.T])
-    return np.asarray(sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-30))
-
-
 def lighting(normals: Floats) -> Floats:
     """(...) brightness from 0 to 1 under soft light from the front and above, as for a clinical portrait.
 

@@ -90,6 +90,11 @@ class Task(Generic[T]):
         """The visitor's last job, running or not."""
         return self._jobs.get(visitor().session)
 
+    def finished(self) -> T | None:
+        """The result of the visitor's last job, if that has succeeded."""
+        job = self.latest()
+        return None if job is None or job.running or job.problem else job.result
+
     def start(self, work: Work[T], words: str, about: str = "") -> None:
         """Run `work(progress)` in place of the visitor's earlier job. `progress` raises on Cancel."""
         set_props(f"{self.name}-panel", {"children": self._watch(self.begin(work, words, about))})

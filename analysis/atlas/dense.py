@@ -15,8 +15,8 @@ from analysis.arrays import Floats, Indices, Mask, Shapes, Surfaces
 from analysis.atlas.filters import restrict
 from analysis.atlas.space import ShapeSpace, fit_space
 from analysis.cohort import Cohort, Exclusion
-from analysis.deformation.folds import normals
 from analysis.errors import InputError
+from analysis.normals import area_normals
 from analysis.shape.completion import Completion, fit_completion
 from analysis.template import load_template
 
@@ -110,7 +110,7 @@ def _anchors(region: str) -> tuple[Indices, Floats]:
     # In a tree's order neighbours follow each other, so equal steps of area are spread evenly.
     triangles = triangles[KDTree(template.vertices[triangles].mean(axis=1), leafsize=1).indices]
     area, steps = (
-        np.linalg.norm(normals(template.vertices, triangles), axis=1).cumsum(),
+        np.linalg.norm(area_normals(template.vertices, triangles), axis=1).cumsum(),
         np.arange(POINTS // 2),
     )
     ends = triangles[np.searchsorted(area, (steps + 0.5) / len(steps) * area[-1])]

@@ -9,6 +9,7 @@ import numpy as np
 
 from analysis.arrays import Floats, Mask, Points, Surfaces, Triangles
 from analysis.errors import InputError
+from analysis.normals import vertex_normals
 from analysis.shape.procrustes import align, generalized_procrustes
 
 # With fewer references an SD is too uncertain to colour a face by.
@@ -47,16 +48,8 @@ def signature_map(
     size = together.centroid_size.mean()
     faces = align(faces[:, fit_on], together.mean * size).apply(faces)
     mean = faces[:-1].mean(axis=0)
-    heights = np.einsum("nvd,vd->nv", faces - mean, _vertex_normals(mean, triangles))
+    heights = np.einsum("nvd,vd->nv", faces - mean, vertex_normals(mean, triangles))
     # A new face also differs from the mean by the error of that mean.
     sd = heights[:-1].std(axis=0, ddof=1) * np.sqrt(1 + 1 / len(references))
     least = LEAST_SD_SHARE * size / np.sqrt(fit_on.sum())
     return Signature(heights[-1] / np.maximum(sd, least), heights[-1], mean, faces[-1])
-
-
-def _vertex_normals(vertices: Points, triangles: Triangles) -> Points:
-    a, b, c = vertices[triangles.T]
-    normals = np.zeros_like(vertices)
-    np.add.at(normals, triangles, np.cross(b - a, c - a)[:, None])
-    units: Points = normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
-    return units

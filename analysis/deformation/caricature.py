@@ -11,7 +11,8 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from analysis.arrays import Floats, Indices, Mask, Points, Triangles
-from analysis.deformation.folds import cuts, least_area, normals
+from analysis.deformation.folds import cuts, least_area
+from analysis.normals import area_normals
 from analysis.template import load_template
 
 # The strongest caricature is this many times as far from the average as the face is.
@@ -61,7 +62,7 @@ class _Guard:
         # An eyeball is also watched from the front: while it stays a cap, it can sink without cutting itself.
         caps = template.triangles[template.eyeball[template.triangles[:, 0]]]
         self._watched = np.concatenate([template.triangles, caps])
-        self._facing = normals(face, self._watched)
+        self._facing = area_normals(face, self._watched)
         self._facing[-len(caps) :] = 0, 0, 1
         self._cut_already = cuts(face) @ [len(template.triangles), 1]
         self._stiffness = np.zeros(len(face))

@@ -16,11 +16,6 @@ EYEBALL = 9.0
 LIP_LINE = 2.0
 
 
-def normals(points: Points, triangles: Triangles) -> Points:
-    """Twice as long as each triangle's area."""
-    return np.cross(*_sides(points[triangles]))
-
-
 def least_area(start: Points, push: Points, triangles: Triangles, facing: Points) -> Floats:
     """The least share of its area, seen along `facing`, that each triangle has on the way to start + push."""
     (one, two), (push_one, push_two) = _sides(start[triangles]), _sides(push[triangles])

@@ -73,6 +73,8 @@ NETWORK_POINTS: dict[str, list[int]] = _MIDLINE | {
 
 NAMES = tuple(NETWORK_POINTS)
 """The landmarks that the network gives. Those called contour follow the outline, so they slide with pose."""
+VAGUE = ("brow", "sci", "os", "g", "pg", "sl", "mf", "alarNotch", "ridge", "n", "se")
+"""How the names start of those that no edge or corner marks, and that it therefore places loosely."""
 _SHARES = np.array([np.bincount(rows, minlength=468) / len(rows) for rows in NETWORK_POINTS.values()])
 
 

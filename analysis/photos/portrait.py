@@ -6,8 +6,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from analysis.arrays import Floats, Points
+from analysis.normals import vertex_normals
 from analysis.photos.read import Pixels
-from analysis.render import lighting, rasterise, vertex_normals
+from analysis.render import lighting, rasterise
 from analysis.template import load_template
 
 # From the lightest tone to the darkest, in linear light.

@@ -8,7 +8,7 @@ from scipy.linalg import solve
 from scipy.spatial.transform import Rotation
 
 from analysis.arrays import Floats, Points
-from analysis.networks.names import NAMES
+from analysis.networks.names import NAMES, VAGUE
 from analysis.reconstruction.model import load_model
 from analysis.reconstruction.views import View
 from analysis.shape.procrustes import align
@@ -16,9 +16,8 @@ from analysis.shape.procrustes import align
 _ROUNDS, _STEPS = 3, 4
 # SDs in mm of a landmark across the picture: on a feature, where it is vague, and on the outline.
 _SHARP_SD, _VAGUE_SD, _OUTLINE_SD = 0.8, 2.0, 3.0
-_VAGUE = ("brow", "sci", "os", "g", "pg", "sl", "mf", "alarNotch", "ridge", "n", "se")
 _OUTLINE = np.array([name.startswith("contour") for name in NAMES])
-_SD = np.where(_OUTLINE, _OUTLINE_SD, [_VAGUE_SD if name.startswith(_VAGUE) else _SHARP_SD for name in NAMES])
+_SD = np.where(_OUTLINE, _OUTLINE_SD, [_VAGUE_SD if name.startswith(VAGUE) else _SHARP_SD for name in NAMES])
 _SLIDING = 8.0
 """mm that the outline's SD would grow by in a full profile."""
 _DEPTH_SD = 3.0

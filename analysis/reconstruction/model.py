@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.arrays import Floats, Points
 from analysis.networks.names import NAMES
-from analysis.scans.prior import similarities, smooth_fields
+from analysis.scans.prior import smooth_fields
 from analysis.template import load_template
 from analysis.template.faces import adult_spread, mean_weights
 from analysis.template.modes import load_modes
@@ -64,8 +64,8 @@ def load_model() -> Model:
     ]
     rows = np.vstack([np.linalg.qr(np.vstack(people), "r") @ modes.offsets, _FIELD_SHARE * smooth_fields()])
     # Photographs tell nothing of size, nor of what leaves the landmarks where they are.
-    to_landmarks = modes.to_landmarks(NAMES)
-    rows -= np.linalg.lstsq(to_landmarks @ similarities().T, to_landmarks @ rows.T)[0].T @ similarities()
+    to_landmarks, poses = modes.to_landmarks(NAMES), modes.similarities(1, 1, 1)
+    rows -= np.linalg.lstsq(to_landmarks @ poses.T, to_landmarks @ rows.T)[0].T @ poses
     seen = np.linalg.svd(rows @ to_landmarks.T, full_matrices=False)[0][:, :_COMPONENTS]
     smile = np.array([_SMILE.get(name, 0.0) for name in modes.names]) @ modes.offsets
     on_cage = np.vstack([seen.T @ rows, smile, modes.offsets[modes.of_kind("expression")]])

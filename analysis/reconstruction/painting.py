@@ -8,9 +8,10 @@ from PIL import Image, ImageDraw
 
 from analysis.arrays import Floats, Points
 from analysis.networks.names import NAMES
+from analysis.normals import vertex_normals
 from analysis.photos.read import Pixels
 from analysis.reconstruction.views import SIZE, View, to_pixels
-from analysis.render import rasterise, sample, vertex_normals
+from analysis.render import rasterise, sample
 from analysis.scans.scan import Scan
 from analysis.template import load_template
 from analysis.template.catalogue import outlines

@@ -8,14 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis.arrays import Floats, Mask, Points
+from analysis.io.reading import MILLIMETRES, Units
+from analysis.normals import dots
 from analysis.scans.judging import Verdict, judge
 from analysis.scans.modelling import fit_model
 from analysis.scans.pose import find_pose, pose_from, similarity
-from analysis.scans.samples import despiked, dots, moved, sample, scale_of
+from analysis.scans.samples import despiked, moved, sample, scale_of
 from analysis.scans.scan import Scan
 from analysis.scans.sighting import sight
 from analysis.scans.target import Target, lighter_geometry, make_target
-from analysis.scans.units import MM_IN, Units, infer_units
+from analysis.scans.units import infer_units
 from analysis.scans.wrapping import wrap
 from analysis.template import load_template
 from analysis.template.catalogue import load_catalogue
@@ -89,7 +91,7 @@ def fit_scan(scan: Scan, given: Mapping[str, ArrayLike] = MappingProxyType({})) 
         points[names.index(name)] = point
     upright = similarity(vertices[template.skin], template.vertices[template.skin]) @ upright
     if units := infer_units(scan.vertices, scale_of(upright)):
-        upright[:3] *= MM_IN[units] / scale_of(upright)
+        upright[:3] *= MILLIMETRES[units] / scale_of(upright)
     verdict, reason, quality = judged.verdict, judged.reason, judged.quality
     if stray := _stray(target, posed):
         verdict, reason, quality = "check", f"The given landmark {stray} is not on the scan.", quality / 2

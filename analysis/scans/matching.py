@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from analysis.arrays import Floats, Points
-from analysis.scans.samples import dots, unit
+from analysis.normals import dots, unit
 from analysis.scans.target import NORMAL_REACH, Target
 from analysis.template import load_template
 

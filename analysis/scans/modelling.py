@@ -11,6 +11,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.spatial import KDTree
 
 from analysis.arrays import Floats, Indices, Points
+from analysis.networks.names import VAGUE
 from analysis.scans.matching import exposure, match
 from analysis.scans.prior import anchoring, load_prior, surface_normals
 from analysis.scans.samples import Singles
@@ -25,8 +26,7 @@ _ROUNDS = (((1.5, 1.2),) * 2, ((1.0, 0.3),) * 3)
 # SDs in mm of a landmark: as the network names it, as compared by shape and by colour, and as a person gives
 # it.
 _NAMED_SD, _SHAPE_SD, _COLOUR_SD, _GIVEN_SD = 2.0, 1.5, 1.0, 0.15
-_VAGUE = ("brow", "sci", "os", "g", "pg", "sl", "mf", "alarNotch", "ridge", "n", "se")
-_TRUST = np.array([0.3 if name.startswith(_VAGUE) else 1.0 for name in SIGHTED])
+_TRUST = np.array([0.3 if name.startswith(VAGUE) else 1.0 for name in SIGHTED])
 
 _TIP_SD, _CAP = 0.2, 1.0
 """mm: the nose's tip is the middle of a cap this deep."""

@@ -11,7 +11,8 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from analysis.arrays import Floats, Points
-from analysis.scans.samples import Singles, area_normals, blend, unit
+from analysis.normals import area_normals, unit
+from analysis.scans.samples import Singles, blend
 from analysis.template import load_template
 from analysis.template.faces import adult_spread, mean_weights, measure_mode
 from analysis.template.modes import PUPIL_HANDLES, load_modes
@@ -21,6 +22,8 @@ _WIDENING = 1.5
 _MODE_SD = {"identity": 0.2, "asymmetry": 0.3, "measure": 2.0, "macro": 0.3}
 _MOUTH_SD = {"ls-sto": 6.0, "sto-li": 6.0, "sn-ls": 6.0, "ch-ch": 8.0}
 _EXPRESSION_SD, _OPEN_JAW_SD = 0.15, 0.4
+_POSE_SD = 0.1, 0.08, 8.0
+"""Of the size as a ratio, of turns in radians and of shifts in mm."""
 _FIELDS = ((35.0, 3.0), (16.0, 1.5))
 """Smooth displacements that no mode knows, as (reach, SD) in mm."""
 _DETAIL = (5.0, 1.0)
@@ -62,7 +65,7 @@ def load_prior() -> Prior:
     identity = np.linalg.eigh(identity @ identity.T)[1][:, -_COMPONENTS:].T @ identity
     sd = np.where(np.array(modes.names) == "mouth-open", _OPEN_JAW_SD, _EXPRESSION_SD)
     expressions = (sd[:, None] * modes.offsets)[modes.of_kind("expression")]
-    factors = np.vstack([identity, _details(), expressions, similarities()], dtype=np.float32)
+    factors = np.vstack([identity, _details(), expressions, modes.similarities(*_POSE_SD)], dtype=np.float32)
     return Prior(np.asarray(modes.to_mesh.astype(np.float32) @ factors.T).reshape(-1, 3, len(factors)))
 
 
@@ -86,16 +89,6 @@ def _details() -> Floats:
     )
     bumps[:, -PUPIL_HANDLES:] = 0
     return np.asarray(np.kron(bumps, np.eye(3)), np.float64)
-
-
-def similarities() -> Floats:
-    """(7, 3C) slight growths, turns and shifts of the cage."""
-    cage = load_modes().cage
-    centred = cage - cage.mean(axis=0)
-    turns = [0.08 * np.cross(axis, centred) for axis in np.eye(3)]
-    poses = np.array([0.1 * centred, *turns, *(np.broadcast_to(8 * axis, cage.shape) for axis in np.eye(3))])
-    poses[:, -PUPIL_HANDLES:] = 0
-    return poses.reshape(len(poses), -1)
 
 
 @cache

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from analysis.arrays import Floats, Indices, Mask, Points, Triangles
+from analysis.arrays import Floats, Indices, Mask, Points
+from analysis.normals import area_normals, dots, unit
 from analysis.scans.reduce import cells, means
 from analysis.scans.scan import Scan, texels
 
@@ -52,20 +53,6 @@ def moved(points: Points, matrix: NDArray[np.floating]) -> Points:
 
 def scale_of(matrix: Floats) -> float:
     return float(np.linalg.norm(matrix[:3, 0]))
-
-
-def dots(one: NDArray[Any], two: NDArray[Any]) -> NDArray[Any]:
-    return np.asarray(np.einsum("nd,nd->n", one, two))
-
-
-def unit(vectors: NDArray[Any]) -> NDArray[Any]:
-    return np.asarray(vectors / np.sqrt(np.maximum(dots(vectors, vectors), 1e-30))[:, None])
-
-
-def area_normals(vertices: NDArray[Any], triangles: Triangles) -> NDArray[Any]:
-    """Twice as long as each triangle's area."""
-    a, b, c = (vertices.take(corner, axis=0) for corner in triangles.T)
-    return np.cross(b - a, c - a)
 
 
 def blend(corners: Indices, weights: NDArray[Any], count: int) -> sparse.csr_array:

@@ -16,9 +16,10 @@ from analysis.arrays import Floats, Mask, Points
 from analysis.networks.face_points import face_points
 from analysis.networks.names import NAMES, named_points
 from analysis.networks.runner import Crop
+from analysis.normals import area_normals, unit
 from analysis.scans.pose import FACE_CENTRE
 from analysis.scans.prior import surface_normals
-from analysis.scans.samples import Samples, Singles, area_normals, blend, spread, unit
+from analysis.scans.samples import Samples, Singles, blend, spread
 from analysis.scans.target import SPACING
 from analysis.scans.views import Camera, View, render, turned
 from analysis.template import load_template

@@ -1,14 +1,10 @@
 """A scan's units, from the size of its face."""
 
-from typing import Literal, TypeAlias
-
 import numpy as np
 
 from analysis.arrays import Points
+from analysis.io.reading import MILLIMETRES, Units
 
-Units: TypeAlias = Literal["mm", "cm", "m"]
-
-MM_IN: dict[Units, float] = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
 _FACE_SIZES = (0.48, 1.4)
 """From a premature infant's to a very large adult's, as a share of the template."""
 
@@ -29,5 +25,6 @@ def infer_units(vertices: Points, to_template: float) -> Units | None:
     if np.isclose(sizes, 1, rtol=0, atol=2e-5).any():
         return None
     return next(
-        (units for units, mm in MM_IN.items() if _FACE_SIZES[0] < mm / to_template < _FACE_SIZES[1]), None
+        (units for units, mm in MILLIMETRES.items() if _FACE_SIZES[0] < mm / to_template < _FACE_SIZES[1]),
+        None,
     )

@@ -10,9 +10,9 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from analysis.arrays import Indices, Mask, Points
+from analysis.normals import area_normals, dots, unit
 from analysis.scans.matching import exposure, match
 from analysis.scans.prior import anchoring, surface_normals
-from analysis.scans.samples import area_normals, dots, unit
 from analysis.scans.target import Target
 from analysis.template import load_template
 

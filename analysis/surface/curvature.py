@@ -3,7 +3,8 @@
 import numpy as np
 
 from analysis.arrays import Floats
-from analysis.surface.mesh import Mesh, unit
+from analysis.normals import unit
+from analysis.surface.mesh import Mesh
 from analysis.surface.smoothing import Diffusion, smooth
 
 MEASURES = ("mean", "gaussian", "shape index", "curvedness")

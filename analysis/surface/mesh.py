@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from analysis.arrays import Floats, Indices, Points, Triangles
 from analysis.errors import InputError
+from analysis.normals import unit
 from analysis.template import load_template
 
 # Of the median edge, and of its square. The template's shortest edge is over a hundredth of its median.
@@ -50,10 +51,6 @@ class Mesh:
     @property
     def vertex_normals(self) -> Points:
         return unit(self.topology.corners @ (self.normals * self.areas[:, None]))
-
-
-def unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300))
 
 
 def topology_of(triangles: Triangles, vertex_count: int) -> Topology:

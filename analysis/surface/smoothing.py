@@ -7,7 +7,8 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from analysis.arrays import Floats
-from analysis.surface.mesh import Mesh, unit
+from analysis.normals import unit
+from analysis.surface.mesh import Mesh
 
 
 class Diffusion:

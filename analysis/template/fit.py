@@ -84,16 +84,7 @@ def _factors(lips_may_part: bool) -> Floats:
     ]
     if lips_may_part:
         people.append(_OPENING_SD * (np.array(modes.names) == "mouth-open"))
-    centred = modes.cage - modes.cage.mean(axis=0)
-    pose = np.array(
-        [
-            _SIZE_SD * centred,
-            *(_TURN_SD * np.cross(axis, centred) for axis in np.eye(3)),
-            *(np.broadcast_to(_SHIFT_SD * axis, centred.shape) for axis in np.eye(3)),
-        ]
-    )
-    pose[:, -PUPIL_HANDLES:] = 0
-    return np.concatenate([np.vstack(people) @ modes.offsets, pose.reshape(len(pose), -1)])
+    return np.vstack([np.vstack(people) @ modes.offsets, modes.similarities(_SIZE_SD, _TURN_SD, _SHIFT_SD)])
 
 
 def _kernel(columns: Indices, lips_may_part: bool) -> Floats:

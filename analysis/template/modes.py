@@ -34,6 +34,15 @@ class Modes:
         """(M,) true for the modes of one kind."""
         return np.asarray(np.array(self.kinds) == kind)
 
+    def similarities(self, growth: float, turn: float, shift: float) -> Floats:
+        """(7, 3C) a growth, three turns and three shifts of the cage: a ratio, radians and mm."""
+        centred = self.cage - self.cage.mean(axis=0)
+        turns = [turn * np.cross(axis, centred) for axis in np.eye(3)]
+        shifts = [np.broadcast_to(shift * axis, centred.shape) for axis in np.eye(3)]
+        moves = np.array([growth * centred, *turns, *shifts])
+        moves[:, -PUPIL_HANDLES:] = 0
+        return moves.reshape(len(moves), -1)
+
     def to_landmarks(self, names: Sequence[str]) -> sparse.csr_array:
         """(3K, 3C): a displacement of the cage to that of named landmarks."""
         template = load_template()

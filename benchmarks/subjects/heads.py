@@ -7,9 +7,10 @@ import numpy as np
 from scipy.spatial import Delaunay, KDTree
 
 from analysis.arrays import Floats, Points, Triangles
+from analysis.normals import vertex_normals
 from analysis.photos.portrait import BACKDROP, Camera
 from analysis.photos.read import Pixels
-from analysis.render import lighting, rasterise, vertex_normals
+from analysis.render import lighting, rasterise
 from benchmarks.measuring import SHARED_DATA
 
 _SKIN, _LIPS, _BROWS = (224, 178, 152), (186, 112, 108), (70, 50, 40)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis.atlas.build import MIN_TO_ADJUST, available_regions
-from analysis.atlas.faces import Faces
+from analysis.atlas.faces import Face, Faces
 from analysis.atlas.projection import project
 from analysis.atlas.space import ages
 from analysis.clinical.words import point_name
@@ -57,7 +57,7 @@ def overview(shown: Shown, everyone: Cohort, patients: Cohort | None) -> dict[st
         "surface": faces.on_template,
         "measured": cohort.surfaces is not None,
         "reviewable": everyone.originals is not None,
-        "size": drawn_size(faces),
+        "size": drawn_size(faces.mean),
         "region": atlas.region,
         "regions": {each: region_indices(names, each).tolist() for each in available_regions(cohort)},
         "names": [point_name(name).removeprefix("the ") for name in names],
@@ -86,12 +86,11 @@ def notices(faces: Faces) -> list[str]:
     return [SYNTHETIC] * faces.cohort.synthetic + [estimated] * faces.estimated
 
 
-def drawn_size(faces: Faces) -> float:
-    """A Scene's `size` for these faces."""
-    mean = faces.mean
-    if mean.vertices is None:
-        return float(np.linalg.norm(mean.landmarks - mean.landmarks.mean(axis=0), axis=1).max())
-    return float(np.divide(*centroid_size(np.stack([mean.vertices, load_template().vertices]))))
+def drawn_size(face: Face) -> float:
+    """A Scene's `size` for this face."""
+    if face.vertices is None:
+        return float(np.linalg.norm(face.landmarks - face.landmarks.mean(axis=0), axis=1).max())
+    return float(np.divide(*centroid_size(np.stack([face.vertices, load_template().vertices]))))
 
 
 def placeable(shown: Shown, patients: Cohort | None) -> bool:

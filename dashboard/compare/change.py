@@ -7,9 +7,9 @@ from dash.development.base_component import Component
 from analysis.errors import InputError
 from analysis.identification.change import Change, change_between, revisits
 from analysis.identification.revisited import SIMULATED
-from dashboard.compare.drawing import layer_of, reach, scene_with
 from dashboard.compare.slow import scene_of
 from dashboard.compare.visits import samples_in
+from dashboard.drawing import layer_of, reach, scene_with
 from dashboard.parts import cautions, chooser, chosen, split
 from dashboard.query import View, shown_of, study_of
 from dashboard.scene import ESTIMATED, SYNTHETIC, Panel, Scale, Scene, Slider

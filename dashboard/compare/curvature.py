@@ -10,8 +10,8 @@ from analysis.surface.features import at_known_size, require_surfaces
 from analysis.surface.mesh import skin_mesh
 from analysis.template import load_template
 from dashboard.atlas.selection import Selected, resolve
-from dashboard.compare.drawing import layer_of, scene_with
 from dashboard.compare.slow import scene_of
+from dashboard.drawing import layer_of, scene_with
 from dashboard.parts import chooser, chosen, split, switch
 from dashboard.query import View, shown_of
 from dashboard.scene import Panel, Scale, Scene

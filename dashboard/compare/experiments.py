@@ -19,8 +19,8 @@ from analysis.surface.paths import MOST_ADDED, MOST_STOPS, OWN, face_paths, on_s
 from analysis.template import load_template
 from analysis.template.catalogue import load_catalogue
 from dashboard.compare.choices import Comparison
-from dashboard.compare.drawing import scene_with
 from dashboard.compare.slow import Slow, scene_of
+from dashboard.drawing import scene_with
 from dashboard.ids import GO, VIEW, goes_to
 from dashboard.parts import cautions, split, table
 from dashboard.query import View

@@ -13,8 +13,8 @@ from analysis.compare.difference import Difference, difference_map
 from analysis.compare.features import OF_SURFACE, parse_features, region_titles
 from analysis.compare.groups import FOLDS
 from dashboard.compare.choices import Comparison
-from dashboard.compare.drawing import CLAY, layer_of, reach, scene_with
 from dashboard.compare.slow import Slow, scene_of
+from dashboard.drawing import CLAY, layer_of, reach, scene_with
 from dashboard.parts import cautions, chooser, chosen, split, switch, table
 from dashboard.query import View
 from dashboard.scene import Panel, Scale, Scene, Slider

@@ -15,9 +15,9 @@ from analysis.identification.revisited import SIMULATED
 from analysis.identification.samples import Samples, samples_of
 from analysis.identification.search import Match, Matching
 from analysis.progress import Progress
-from dashboard.compare.drawing import layer_of, scene_with
 from dashboard.compare.slow import Slow, scene_of
 from dashboard.compare.visits import samples_in
+from dashboard.drawing import layer_of, scene_with
 from dashboard.parts import cautions, chooser, chosen, curves, split, table
 from dashboard.query import View, shown_of, study_of
 from dashboard.scene import Panel, Scene

@@ -1,5 +1,7 @@
 """The Compare page's frame and routes. Each section is a module of this package."""
 
+from types import ModuleType
+
 from dash import Dash, Input, State, html, set_props
 from dash.development.base_component import Component
 from flask import Blueprint, Response, abort, request
@@ -22,15 +24,18 @@ OWNERS = {"match": matching, "change": change}
 routes = Blueprint("compare", __name__, url_prefix="/api/compare")
 
 
+def _offered() -> dict[str, ModuleType]:
+    return SHARED | OWNERS if visitor().owner else SHARED
+
+
 def layout(view: View) -> Component:
-    offered = SHARED | OWNERS if visitor().owner else SHARED
-    sections = {name: (module.TITLE, module.layout) for name, module in offered.items()}
+    sections = {name: (module.TITLE, module.layout) for name, module in _offered().items()}
     return sectioned("compare", sections, view, lambda text: html.P(text, className="problem", role="alert"))
 
 
 @routes.get("/<section>")
 def scene(section: str) -> Response:
-    if (module := (SHARED | OWNERS if visitor().owner else SHARED).get(section)) is None:
+    if (module := _offered().get(section)) is None:
         abort(404)
     return packed(module.scene(request.args))
 

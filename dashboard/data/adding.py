@@ -48,11 +48,6 @@ def _desk() -> _Desk:
     return found
 
 
-def _preview() -> Preview | None:
-    job = LOOK.latest()
-    return None if job is None or job.running or job.problem else job.result
-
-
 def layout(view: View) -> Component:
     parts = [drop_zone(FILES, PROMPT, HINT), LOOK.panel(), IMPORT.panel(), html.Div(_body(view), id=BODY)]
     return html.Div(parts, className="adding")
@@ -63,7 +58,7 @@ def _act(text: str, action: str, main: bool = False) -> Component:
 
 
 def _body(view: View) -> Component | None:
-    draft, preview, source = _desk().draft, _preview(), study_of(view).source
+    draft, preview, source = _desk().draft, LOOK.finished(), study_of(view).source
     if draft is None:
         if source.location == DEMO or source.study is not None:
             return None
@@ -102,7 +97,7 @@ def _clear() -> None:
 
 
 def _import(name: str) -> None:
-    desk, preview, earlier = _desk(), _preview(), IMPORT.latest()
+    desk, preview, earlier = _desk(), LOOK.finished(), IMPORT.latest()
     if preview is None or (earlier and earlier.running):
         return
     folder = preview.draft.into
@@ -140,7 +135,7 @@ def register(app: Dash) -> None:
 
     @server.get("/api/data/preview")
     def typical_face() -> Response:
-        if (preview := _preview()) is None or preview.report is None:
+        if (preview := LOOK.finished()) is None or preview.report is None:
             raise InputError("These files are no longer waiting.")
         return packed(scenes.typical(preview.report.prepared))
 

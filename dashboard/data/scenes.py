@@ -15,6 +15,7 @@ from analysis.study.review import flagged_face, typical_face
 from analysis.template import load_template
 from analysis.template.catalogue import load_catalogue, outlines
 from dashboard.atlas.overview import drawn_size, notices
+from dashboard.drawing import layer_of
 from dashboard.scene import Calliper, Layer, Panel, Scene
 
 OWN, GREY, MATCHED, SUGGESTED = "#12708a", "#7d858a", "#f2b705", "#cc5de8"
@@ -38,16 +39,10 @@ class _Frame:
         return np.asarray(self._move.apply(points[None, self.columns])[0])
 
     def layer(self, face: Face, ink: str = OWN) -> Layer:
-        return Layer(
-            frames=None if face.vertices is None else [face.vertices],
-            landmarks=[face.landmarks],
-            points=list(range(len(self.names))),
-            lines=outlines(self.names) if face.vertices is None else None,
-            ink=ink,
-        )
+        return layer_of([face], self.names, points=list(range(len(self.names))), ink=ink)
 
     def scene(self, panels: Sequence[Panel]) -> Scene:
-        return Scene(panels, size=drawn_size(self.faces), notices=notices(self.faces))
+        return Scene(panels, size=drawn_size(self.faces.mean), notices=notices(self.faces))
 
 
 def typical(prepared: Prepared) -> Scene:

@@ -11,11 +11,10 @@ from analysis.clinical.measures import load_measures
 from analysis.deformation.caricature import STRONGEST
 from analysis.deformation.heatmap import surface_heatmap
 from analysis.errors import InputError
-from analysis.shape.procrustes import centroid_size
 from analysis.template import load_template
-from analysis.template.catalogue import outlines
 from dashboard.atlas.comparisons import caricature_frames
-from dashboard.atlas.overview import notices
+from dashboard.atlas.overview import drawn_size, notices
+from dashboard.drawing import layer_of
 from dashboard.scene import Calliper, Layer, Panel, Scale, Scene, Slider
 
 SIMULATED = "Simulated, not a patient"
@@ -39,17 +38,10 @@ class Drawing:
         return cls(cohort.landmarks, tuple(notices(faces)), cohort.in_mm, cohort.points.shape[2])
 
     def scene(self, panels: Sequence[Panel], sized_by: Sequence[Face], crop: str) -> Scene:
-        return Scene(panels, crop, max(map(_size, sized_by)), self.in_mm, notices=self.notices)
+        return Scene(panels, crop, max(map(drawn_size, sized_by)), self.in_mm, notices=self.notices)
 
     def layer(self, *faces: Face) -> Layer:
-        """Several faces are the frames of a slider. Without a surface, the landmarks are drawn."""
-        surfaces = [face.vertices for face in faces if face.vertices is not None]
-        layer = Layer(surfaces, [face.landmarks for face in faces], tone=faces[0].tone)
-        return (
-            layer
-            if surfaces
-            else replace(layer, points=[*range(len(self.names))], lines=outlines(self.names))
-        )
+        return layer_of(faces, self.names)
 
     def callipers(
         self, face: Face, key: str, colour: str = ORANGE, text: str | None = None
@@ -97,9 +89,3 @@ class Drawing:
         ]
         marks = [labels[0], "As it is", *(f"×{step}" for step in range(2, STRONGEST + 1))]
         return replace(self.scene(panels, [face, typical], crop), slider=Slider("Exaggeration", marks, 2))
-
-
-def _size(face: Face) -> float:
-    if face.vertices is None:
-        return float(np.linalg.norm(face.landmarks - face.landmarks.mean(axis=0), axis=1).max())
-    return float(np.divide(*centroid_size(np.stack([face.vertices, load_template().vertices]))))

@@ -9,7 +9,7 @@ from analysis.photos.ica import Independent, independent_components
 from analysis.summary import say
 from analysis.template.catalogue import outlines
 from dashboard.atlas.comparisons import crop_of
-from dashboard.atlas.overview import drawn_size, notices
+from dashboard.drawing import scene_with
 from dashboard.parts import split
 from dashboard.query import View, shown_of
 from dashboard.scene import Layer, Panel, Scene, Slider, stage
@@ -63,7 +63,7 @@ def scene(shown: Shown) -> Scene:
         panels.append(Panel([layer], f"IC{at + 1}"))
     slider = Slider("Along each component", [f"−{REACH} SD", "Average", f"+{REACH} SD"], 2)
     crop = crop_of(atlas.region)
-    return Scene(panels, crop, drawn_size(faces), atlas.cohort.in_mm, notices=notices(faces), slider=slider)
+    return scene_with(faces, panels, crop=crop, slider=slider)
 
 
 def _components(shown: Shown) -> Independent:

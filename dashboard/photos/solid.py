@@ -1,6 +1,7 @@
 """A 3D face from a few photographs. It is kept in memory, and never stored."""
 
 import io
+import secrets
 from functools import partial
 
 import dash_mantine_components as dmc
@@ -20,6 +21,7 @@ from analysis.reconstruction.painting import overlay, textured
 from analysis.reconstruction.views import view_of
 from dashboard.atlas.selection import resolve
 from dashboard.data.uploads import Upload, claim, drop_zone
+from dashboard.drawing import CLAY
 from dashboard.ids import GO, VIEW
 from dashboard.jobs import Task
 from dashboard.parts import cautions, split
@@ -46,11 +48,10 @@ def layout(view: View) -> Component:
 
 
 def _body(view: View) -> Component:
-    job, zone = TASK.latest(), drop_zone(FILES, PROMPT, HINT)
+    made, zone = TASK.finished(), drop_zone(FILES, PROMPT, HINT)
     tried = html.Button("Try it on a synthetic face", id=TRY, hidden=not study_of(view).cohort.synthetic)
-    if job is None or job.running or job.problem:
+    if made is None:
         return html.Div([zone, html.P(tried)], className="start")
-    made = job.result
     pictures = [
         html.Figure(
             [
@@ -83,15 +84,18 @@ def _body(view: View) -> Component:
         html.P(tried),
     ]
     return split(
-        [stage(f"/api/solid/scene?job={job.id}"), html.Div(pictures, className="fits", tabIndex=0)], notes
+        [
+            stage(f"/api/solid/scene?fresh={secrets.token_hex(4)}"),
+            html.Div(pictures, className="fits", tabIndex=0),
+        ],
+        notes,
     )
 
 
 def _made() -> Reconstruction:
-    job = TASK.latest()
-    if job is None or job.running or job.problem:
+    if (made := TASK.finished()) is None:
         raise InputError("There is no 3D face yet. Drop some photographs first.")
-    return job.result
+    return made
 
 
 def _sized(key: str, mm: object) -> Estimate:
@@ -109,7 +113,7 @@ def _from_upload(upload: Upload, progress: Progress) -> Reconstruction:
 def scene() -> Response:
     made = _made()
     face = textured(made.estimate.vertices, made.views, made.seen)
-    panels = [Panel([Layer(scan=scanned(face))]), Panel([Layer([made.estimate.vertices], clay="#d9d0c6")])]
+    panels = [Panel([Layer(scan=scanned(face))]), Panel([Layer([made.estimate.vertices], clay=CLAY)])]
     return packed(Scene(panels, notices=[ESTIMATED, *[SYNTHETIC] * made.views[0].name.startswith(RENDERED)]))
 
 

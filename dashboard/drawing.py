@@ -1,4 +1,4 @@
-"""Faces as the page's scenes draw them."""
+"""Faces as pages written in Python draw them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +12,6 @@ from analysis.template.catalogue import outlines
 from dashboard.atlas.overview import drawn_size, notices
 from dashboard.scene import Layer, Panel, Scene
 
-MOST_NAMED = 8
 CLAY = "#d9d0c6"
 
 
@@ -27,7 +26,7 @@ def layer_of(faces: Sequence[Face], names: Sequence[str], **more: Any) -> Layer:
 
 def scene_with(faces: Faces, panels: Sequence[Panel], **more: Any) -> Scene:
     return replace(
-        Scene(panels, size=drawn_size(faces), mm=faces.cohort.in_mm, notices=notices(faces)), **more
+        Scene(panels, size=drawn_size(faces.mean), mm=faces.cohort.in_mm, notices=notices(faces)), **more
     )
 
 
