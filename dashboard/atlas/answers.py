@@ -9,11 +9,10 @@ import numpy as np
 from analysis.atlas.groups_only import LEAST_PEOPLE, shared_components, without_small_clusters
 from analysis.atlas.settings import Settings
 from analysis.errors import InputError
-from analysis.reconstruction.estimate import ESTIMATED as FROM_PHOTOS
 from dashboard.atlas import comparisons, overview
-from dashboard.atlas.notes import notes
+from dashboard.atlas.notes import notes, notices_of
 from dashboard.atlas.selection import Selected, component_index, resolve
-from dashboard.scene import ESTIMATED, Scanned, scanned
+from dashboard.scene import Scanned, scanned
 from dashboard.workspace import OpenStudy, Shown
 
 MEANS_ONLY = "Only group means are shown here, and no single person."
@@ -60,11 +59,7 @@ class Answers:
             own |= {"trueSize": faces.true_size(row), "sizeless": unknown is not None and unknown[row]}
             own["scan"] = faces.cohort.originals is not None and faces.cohort.originals.has(found.id, "scan")
         if found.kind == "new" and (patients := self.study.patients) is not None:
-            guessed = [ESTIMATED] * (patients.surfaces is None and found.face.vertices is not None)
-            own |= {
-                "sizeless": not patients.in_mm,
-                "notices": [FROM_PHOTOS] if patients.reconstructed else guessed,
-            }
+            own |= {"sizeless": not patients.in_mm, "notices": notices_of(found, self.shown, self.study)}
         return vars(found.face) | own
 
     def scan(self, pick: str) -> Scanned:

@@ -8,9 +8,12 @@ from analysis.atlas.projection import project
 from analysis.clinical.makeup import make_up
 from analysis.clinical.report import SubjectReport, subject_report
 from analysis.errors import InputError
+from analysis.reconstruction.estimate import ESTIMATED as RECONSTRUCTED
 from analysis.summary import say
 from analysis.template import load_template
+from dashboard.atlas.overview import notices
 from dashboard.atlas.selection import Selected
+from dashboard.scene import ESTIMATED
 from dashboard.workspace import OpenStudy, Shown
 
 NEAREST = 5
@@ -43,6 +46,15 @@ def notes(selected: Selected, shown: Shown, study: OpenStudy) -> dict[str, Any]:
     if selected.kind in ("subject", "new") and any(map(load_template().knows, cohort.landmarks)):
         found["clinical"] = _clinical(report_of(selected, study), cohort.landmarks)
     return found
+
+
+def notices_of(selected: Selected, shown: Shown, study: OpenStudy) -> list[str]:
+    """What is synthetic or estimated about this face. A new patient has their own, not the atlas's."""
+    if selected.kind != "new" or (patients := study.patients) is None:
+        return notices(shown.faces)
+    if patients.reconstructed:
+        return [RECONSTRUCTED]
+    return [ESTIMATED] * (patients.surfaces is None and selected.face.vertices is not None)
 
 
 def report_of(selected: Selected, study: OpenStudy) -> SubjectReport:

@@ -68,8 +68,8 @@ def scene(view: View) -> Scene:
         values[cohort.filled[one]] = 0
     panel = Panel([layer_of([face], cohort.landmarks, values=values)], selected.label)
     sized = cohort.in_mm and not (one is not None and cohort.sizeless is not None and cohort.sizeless[one])
-    name = title if sized or not unit else f"{title}, at an adult's size"
-    return scene_with(faces, [panel], scale=Scale(name, low, high, unit), mm=sized and one is None)
+    name = f"{title}, {unit}{'' if sized else ' at adult size'}" if unit else title
+    return scene_with(faces, [panel], scale=Scale(name, low, high, ""), mm=sized and one is None)
 
 
 def _selected(view: View) -> Selected:

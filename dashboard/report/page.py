@@ -13,8 +13,7 @@ from werkzeug.utils import secure_filename
 from analysis.clinical.phenopacket import phenopacket
 from analysis.clinical.report import SubjectReport
 from analysis.errors import InputError
-from dashboard.atlas.notes import notes, report_of
-from dashboard.atlas.overview import notices
+from dashboard.atlas.notes import notes, notices_of, report_of
 from dashboard.atlas.selection import Selected, resolve
 from dashboard.ids import goes_to
 from dashboard.learn.drawing import BLUE, ORANGE, Drawing
@@ -62,7 +61,7 @@ def layout(view: View) -> Component:
         report,
         study.source.name,
         words,
-        notices(shown.faces),
+        notices_of(selected, shown, study),
         lambda show: f"/api/report/scene?{urlencode({**view, 'draw': show})}",
     )
     return html.Div([html.Div(tools, className="row"), page], id="report", className="teaching")

@@ -86,3 +86,6 @@ def test_photographs_become_a_3d_face_in_the_atlas(visit, serve, tmp_path, serio
     press(page, "Place in the atlas")
     expect(page.locator("#notes")).to_contain_text("Mouth width")
     assert not serious_findings(page)
+    press(page, "Printable report")
+    expect(page.locator("#report article")).to_contain_text("Estimated from photographs, not measured")
+    expect(page.locator("#report article")).not_to_contain_text("Synthetic: generated faces")
